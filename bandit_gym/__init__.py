@@ -1,0 +1,1 @@
+"""Bandit tasks as Gymnasium environments, and races between agents on them."""

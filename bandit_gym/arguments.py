@@ -1,0 +1,105 @@
+"""Checks on the values that users pass. Each returns the value in one plain type."""
+
+import inspect
+import math
+import numbers
+import reprlib
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bandit_gym.errors import InputError, did_you_mean
+
+Choice = TypeVar("Choice", bound=str)
+Built = TypeVar("Built")
+
+
+def number(
+    name: str,
+    value: object,
+    *,
+    least: float = -math.inf,
+    most: float = math.inf,
+    above: float = -math.inf,
+    below: float = math.inf,
+) -> float:
+    """A finite real number within the limits."""
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        real = float(value)
+        if least <= real <= most and above < real < below:
+            return real
+    limits = {"at least": least, "above": above, "at most": most, "below": below}
+    wanted = " and".join(f" {word} {at:g}" for word, at in limits.items() if math.isfinite(at))
+    raise InputError(f"{name} must be a finite number{wanted and ','}{wanted}; got {value!r}")
+
+
+def whole(name: str, value: object, *, least: int = 1, most: int | None = None) -> int:
+    """A whole number within the limits. `1e4` counts as one."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if not isinstance(value, numbers.Integral) or isinstance(value, bool) or int(value) < least:
+        raise InputError(f"{name} must be a whole number, at least {least}; got {value!r}")
+    if most is not None and int(value) > most:
+        raise InputError(f"{name} can be at most {most:,}; got {int(value):,}")
+    return int(value)
+
+
+def flag(name: str, value: object) -> bool:
+    """True or False, and nothing that merely converts: the text 'false' would be true."""
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False; got {value!r}")
+    return bool(value)
+
+
+def one_of(name: str, value: object, choices: Sequence[Choice]) -> Choice:
+    """One of a few words."""
+    for choice in choices:
+        if isinstance(value, str) and value == choice:
+            return choice
+    raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}")
+
+
+def array(
+    name: str, value: ArrayLike, *, ndim: int = 1, least: float = -math.inf, most: float = math.inf
+) -> NDArray[np.float64]:
+    """A read-only copy of a non-empty list, or list of rows, of finite numbers."""
+    shape = "a list of numbers" if ndim == 1 else "a list of equally long lists of numbers"
+    misshapen = InputError(f"{name} must be {shape}, and not empty; got {reprlib.repr(value)}")
+    try:
+        values = np.array(value, dtype=np.float64, order="C")
+    except (TypeError, ValueError):
+        raise misshapen from None
+    if values.ndim != ndim or values.size == 0:
+        raise misshapen
+    for place in np.argwhere(~(np.isfinite(values) & (least <= values) & (values <= most)))[:1]:
+        number(f"{name}{place.tolist()}", float(values[tuple(place)]), least=least, most=most)
+    values.flags.writeable = False
+    return values
+
+
+def refuse_unknown(owner: str, given: Collection[str], known: Collection[str]) -> None:
+    """Refuse a misspelt argument name."""
+    for name in given:
+        if name not in known:
+            takes = f"It takes {', '.join(known) or 'no arguments'}."
+            raise InputError(f"{owner} has no argument {name!r}{did_you_mean(name, known)} {takes}")
+
+
+def construct(
+    owner: str, maker: Callable[..., Built], args: Sequence[Any], kwargs: Mapping[str, Any]
+) -> Built:
+    """Call `maker`, with a plain message if the arguments do not fit its signature."""
+    signature = inspect.signature(maker)
+    if all(each.kind is not each.VAR_KEYWORD for each in signature.parameters.values()):
+        refuse_unknown(owner, kwargs, signature.parameters)
+    try:
+        signature.bind(*args, **kwargs)
+    except TypeError as error:
+        takes = ", ".join(signature.parameters) or "no arguments"
+        raise InputError(f"{owner}: {error}. It takes {takes}.") from None
+    try:
+        return maker(*args, **kwargs)
+    except InputError as error:
+        raise type(error)(f"{owner}: {error}") from None

@@ -1,0 +1,31 @@
+"""The errors and warnings that the package raises on purpose."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A setting, table or name is wrong. The message says what to change."""
+
+
+class CannotPlay(InputError):
+    """Raised by an agent's `reset` on a task that it cannot play."""
+
+
+class AgentError(RuntimeError):
+    """An agent failed in play. The message names the agent, and holds its traceback."""
+
+
+class CompileWarning(UserWarning):
+    """A class marked `@compiled` runs as Python."""
+
+
+class DataWarning(UserWarning):
+    """A table was read, but may not support the conclusion that a race on it suggests."""
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """The end of a sentence about an unknown word: the nearest choice, if one is near."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    nearest = difflib.get_close_matches(word.casefold(), by_folded, n=1)
+    return f"; did you mean {by_folded[nearest[0]]!r}?" if nearest else "."
