@@ -1,0 +1,76 @@
+"""What the three learners share. Torch is imported only once it is needed: it takes seconds."""
+
+import importlib.util
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import gymnasium as gym
+import numpy as np
+
+from agents.rl.isolation import isolated
+from agents.rl.overrides import Settings, checked, merged
+from bandit_gym.arguments import one_of
+from bandit_gym.errors import CannotPlay, InputError
+from bandit_gym.protocol import Problem
+
+
+class OnlineLearner(ABC):
+    """A stable-baselines3 algorithm, a preset of its settings, and the user's overrides."""
+
+    algorithm: ClassVar[str]
+    """The class's name in stable-baselines3."""
+
+    def __init__(self, *, preset: str = "bandit", **overrides: Any) -> None:
+        if importlib.util.find_spec("stable_baselines3") is None:
+            raise InputError(
+                f'{self.algorithm} needs stable-baselines3: run pip install ".[rl]" in the clone'
+            )
+        self.preset = one_of("preset", preset, ("bandit", "library"))
+        self.overrides = checked(self.algorithm, overrides)
+
+    def __repr__(self) -> str:
+        preset = {} if self.preset == "bandit" else {"preset": self.preset}
+        given = ", ".join(f"{name}={value!r}" for name, value in (preset | self.overrides).items())
+        return f"{type(self).__name__}({given})"
+
+    @abstractmethod
+    def bandit_preset(self, problem: Problem, horizon: int) -> Settings:
+        """The settings that suit this problem."""
+
+    @property
+    def has_hidden_layers(self) -> bool:
+        """Whether the user asked for a network, which needs other rates than a linear policy."""
+        return bool(self.overrides.get("policy_kwargs", {}).get("net_arch"))
+
+    def settings(self, problem: Problem) -> Settings:
+        """The arguments that the stable-baselines3 class gets on this problem."""
+        preset = (
+            {} if self.preset == "library" else self.bandit_preset(problem, self._life(problem))
+        )
+        return merged(preset, self.overrides)
+
+    def check(self, problem: Problem) -> None:
+        """Raise now what would otherwise stop every run."""
+        self._life(problem)
+        if self.overrides:
+            with isolated():
+                from agents.rl.model import try_out
+
+                try_out(self.algorithm, self.settings(problem), problem, self.preset == "bandit")
+
+    def learn(self, env: gym.Env[Any, Any], problem: Problem, rng: np.random.Generator) -> None:
+        """Build a new model, and train it on `env` for `problem.horizon` pulls."""
+        horizon, seed = self._life(problem), int(rng.integers(2**32))
+        with isolated():
+            from agents.rl.model import build, live
+
+            settings = self.settings(problem)
+            live(
+                build(self.algorithm, settings, problem, self.preset == "bandit", env, seed),
+                horizon,
+            )
+
+    def _life(self, problem: Problem) -> int:
+        if problem.horizon is None:
+            raise CannotPlay(f"{self.algorithm} needs the horizon; without one use anytime-ucb")
+        return problem.horizon

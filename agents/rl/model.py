@@ -1,0 +1,110 @@
+"""Build a stable-baselines3 model on a run's env, and train it for one life."""
+
+from functools import partial
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+import stable_baselines3
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
+
+from agents.rl.overrides import Settings
+from agents.rl.policies import BanditActorCritic, BanditQ
+from agents.rl.scaling import RewardFromFirst, StandardFeatures, StandardRewards
+from bandit_gym.envs import spaces
+from bandit_gym.envs.wrappers import FlatObservation, SimplexAction
+from bandit_gym.errors import InputError
+from bandit_gym.protocol import Problem
+
+# DQN's Huber loss learns a mean only from errors under 1. Past that it ignores rare payoffs.
+_DQN_REWARD_SPREAD = 0.1
+
+
+def build(
+    algorithm: str,
+    settings: Settings,
+    problem: Problem,
+    tuned: bool,
+    env: gym.Env[Any, Any],
+    seed: int,
+) -> BaseAlgorithm:
+    """A new model. Unless `tuned`, it has the library's own policy and sees raw numbers."""
+    policy: Any = "MlpPolicy"
+    if tuned:
+        policy = BanditQ if algorithm == "DQN" else BanditActorCritic
+        if problem.context in ("fixed-arms", "changing-arms"):
+            policy = partial(policy, arm_features=problem.n_features)
+    model: BaseAlgorithm = getattr(stable_baselines3, algorithm)(
+        policy, _adapted(env, problem, algorithm, tuned), seed=seed, device="cpu", **settings
+    )
+    # The default logger makes a folder, even when it has nothing to write.
+    model.set_logger(Logger(folder=None, output_formats=[]))
+    return model
+
+
+def live(model: BaseAlgorithm, horizon: int) -> None:
+    """Train for exactly `horizon` pulls."""
+    model.learn(horizon, callback=_StopAt(horizon), log_interval=horizon + 1)
+
+
+def try_out(algorithm: str, settings: Settings, problem: Problem, tuned: bool) -> None:
+    """Raise `InputError` if the library cannot build a model with these settings and act."""
+    env = _StandIn(problem)
+    try:
+        live(build(algorithm, settings, problem, tuned, env, seed=0), horizon=1)
+    except Exception as error:
+        reason = " ".join(str(error).split())
+        raise InputError(f"stable-baselines3 refuses {algorithm}'s settings: {reason}") from error
+
+
+def _adapted(env: gym.Env[Any, Any], problem: Problem, algorithm: str, tuned: bool) -> VecEnv:
+    if isinstance(env.observation_space, gym.spaces.Box):
+        env = FlatObservation(StandardFeatures(env) if tuned else env)
+    if problem.action == "mixture" and algorithm != "DQN":
+        env = SimplexAction(env)
+    else:
+        env = _OneArm(env, problem.n_arms)
+    if not tuned:
+        return DummyVecEnv([lambda: env])
+    spread = _DQN_REWARD_SPREAD if algorithm == "DQN" else 1.0
+    return StandardRewards(DummyVecEnv([lambda: RewardFromFirst(env)]), spread)
+
+
+class _OneArm(gym.ActionWrapper[Any, Any, Any]):
+    """Play one arm a round, which mixture tasks accept too."""
+
+    def __init__(self, env: gym.Env[Any, Any], n_arms: int) -> None:
+        super().__init__(env)
+        self.action_space = gym.spaces.Discrete(n_arms)
+
+    def action(self, action: Any) -> int:
+        return int(action)
+
+
+class _StopAt(BaseCallback):
+    """Left alone, the library finishes its rollout, past the last pull."""
+
+    def __init__(self, horizon: int) -> None:
+        super().__init__()
+        self.horizon = horizon
+
+    def _on_step(self) -> bool:
+        return self.num_timesteps < self.horizon
+
+
+class _StandIn(gym.Env[Any, Any]):
+    """A problem's spaces, with nothing behind them."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.observation_space = spaces.observation_space(problem)
+        self.action_space = spaces.action_space(problem)
+        self.zeros = np.zeros(self.observation_space.shape or (), self.observation_space.dtype)
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, Settings]:
+        return self.zeros, {}
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, Settings]:
+        return self.zeros, 0.0, False, False, {}

@@ -1,0 +1,44 @@
+"""Wrappers that give a task the spaces that RL libraries expect."""
+
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium import spaces
+from gymnasium.wrappers import FlattenObservation
+from numpy.typing import ArrayLike
+
+from bandit_gym.errors import InputError
+from bandit_gym.protocol import Floats
+
+
+class FlatObservation(FlattenObservation[Any, Any, Any]):
+    """Lay the arms' features end to end, arm 0 first. This is Gymnasium's own flattening."""
+
+
+class SimplexAction(gym.ActionWrapper[Any, Any, Any], gym.utils.RecordConstructorArgs):
+    """Take a score in [-1, 1] for each arm, and play the mixture nearest to the scores.
+
+    Equal scores give equal weights, and an arm that leads all others by 1 gets all the weight.
+    The map is the Euclidean projection onto the simplex (Held, Wolfe and Crowder 1974).
+    """
+
+    def __init__(self, env: gym.Env[Any, Any]) -> None:
+        if not isinstance(env.action_space, spaces.Box):
+            raise InputError(
+                f"SimplexAction needs a task that takes weights, not {env.action_space}; "
+                "make it with mixture=True"
+            )
+        gym.utils.RecordConstructorArgs.__init__(self)
+        gym.ActionWrapper.__init__(self, env)
+        self.action_space = spaces.Box(-1.0, 1.0, env.action_space.shape, np.float32)
+
+    def action(self, action: ArrayLike) -> Floats:
+        scores = np.asarray(action, dtype=np.float64)
+        if scores.shape != self.action_space.shape or not np.isfinite(scores).all():
+            raise InputError(f"the action must be one finite score for each arm; got {action!r}")
+        scores = scores - scores.max()
+        excess = np.sort(scores)[::-1].cumsum() - 1
+        threshold = (excess / np.arange(1, len(scores) + 1)).max()
+        weights: Floats = np.maximum(scores - threshold, 0.0)
+        return weights
