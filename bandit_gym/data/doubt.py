@@ -1,0 +1,38 @@
+"""Whether a table can tell its best arm from the second."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bandit_gym.data.words import quoted
+from bandit_gym.protocol import Floats, Ints
+
+Z_95 = 1.959964
+
+
+def doubt_of_best(
+    names: Sequence[str], means: Floats, payoffs: Floats, counts: Ints, starts: Ints
+) -> str | None:
+    """A sentence, if the 95% interval for the lead of the best arm includes 0.
+
+    Each arm gets one more pull at either end of the two arms' rewards, so that a few equal
+    rewards do not pass for certainty. On 0 and 1 that is Agresti and Caffo's (2000) interval.
+    """
+    if len(names) < 2:
+        return None
+    best, second = np.argsort(-means, kind="stable")[:2]
+    spans = [slice(starts[arm], starts[arm + 1]) for arm in (best, second)]
+    ends = [pick(pick(payoffs[span][[0, -1]]) for span in spans) for pick in (min, max)]
+    lead, variance = 0.0, 0.0
+    for sign, span in zip((1, -1), spans, strict=True):
+        values, weights = np.append(payoffs[span], ends), np.append(counts[span], [1, 1])
+        mean = np.average(values, weights=weights)
+        lead += sign * mean
+        variance += np.average((values - mean) ** 2, weights=weights) / weights.sum()
+    if lead > Z_95 * np.sqrt(variance):
+        return None
+    return (
+        f"The table cannot tell its best arm, {quoted(names[best])} (mean {means[best]:.4g}), "
+        f"from the second, {quoted(names[second])} ({means[second]:.4g}), at the 95% level, so a "
+        "race may take noise for a gain; means='posterior' draws the means anew at each reset."
+    )

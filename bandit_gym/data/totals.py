@@ -1,0 +1,64 @@
+"""Rows that sum up the others, and are no arm or round of their own."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from bandit_gym.data.column import Column
+from bandit_gym.data.table import Table
+from bandit_gym.data.words import quoted
+from bandit_gym.errors import InputError
+from bandit_gym.protocol import Floats
+
+SUMMARY = re.compile(
+    r"((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|suma|gesamt|overall|all|average|mean|avg)"
+    r"( ?\(.*\)| of .*| all.*| général)?:?|\S+ total",
+    re.IGNORECASE,
+)
+
+
+def without_totals(table: Table, values: Floats, labels: Sequence[Column], least: int) -> Floats:
+    """Leave a row out of the table and the values if its label and its sums both say 'total'.
+
+    A row with only one of the two signs is refused. Sums count as a sign only under `least` rows.
+    """
+    for index, label in labelled_totals(table, labels)[:1]:
+        if not _sums_the_rest(values, index):
+            raise doubtful_row(table, index, f"is called {quoted(label)}")
+        table.leave_out_rows(np.array([index]), "totals row")
+        return np.delete(values, index, axis=0)
+    last = len(values) - 1
+    is_kept = table.rows[last] in table.layout.keep_rows
+    if last >= least and not is_kept and _sums_the_rest(values, last):
+        raise doubtful_row(table, last, "holds the sums of the rows above it")
+    return values
+
+
+def labelled_totals(table: Table, labels: Sequence[Column]) -> list[tuple[int, str]]:
+    """The rows with a label such as 'Total' that no other row has."""
+    found = []
+    for column in labels:
+        if column.typed is None:
+            for text in filter(SUMMARY.fullmatch, column.distinct[0]):
+                index, *others = np.flatnonzero(column.holds(text))[:2].tolist()
+                if not others and table.rows[index] not in table.layout.keep_rows:
+                    found.append((index, text))
+    return found
+
+
+def doubtful_row(table: Table, index: Any, sign: str) -> InputError:
+    row = table.rows[index]
+    return table.error(
+        f"row {row} {sign}, so it looks like a totals row. "
+        f"Leave it out with drop_rows={row}, or keep it with keep_rows={row}."
+    )
+
+
+def _sums_the_rest(values: Floats, index: int) -> bool:
+    row = values[index]
+    if not np.allclose(values.sum(axis=0) - row, row, rtol=1e-4, atol=1e-9):
+        return False
+    # In a sparse table a row can equal the sums just by repeating one entry.
+    return bool(row.any() and np.count_nonzero(values, axis=0).max() > 2)

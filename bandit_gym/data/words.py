@@ -1,0 +1,39 @@
+"""Users' names for things: comparing, ordering and quoting them."""
+
+import re
+from collections.abc import Sequence
+
+
+def folded(name: str) -> str:
+    """A column name without its letter case, spaces, hyphens and underscores."""
+    return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+def natural_key(name: str) -> tuple[float, list[str], str]:
+    """Sorts numbers by value, and 'arm 2' before 'arm 10'."""
+    value = float(name) if re.fullmatch(r"-?\d+(\.\d+)?", name) else float("inf")
+    parts = re.split(r"(\d+)", name.casefold())
+    return value, [part.zfill(30) if part.isdigit() else part for part in parts], name
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def some(texts: Sequence[str], most: int = 8) -> str:
+    """A list short enough for a message."""
+    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(map(quoted, texts[:most])) + rest
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def lookalikes(names: Sequence[str]) -> list[str]:
+    """A line on the first two names that may be one name typed in two ways."""
+    seen: dict[str, str] = {}
+    for name in names:
+        if (other := seen.setdefault(" ".join(name.casefold().split()), name)) != name:
+            return [f"{some([other, name])} differ only in case or spaces, and are kept apart."]
+    return []
