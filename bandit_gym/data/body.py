@@ -36,12 +36,12 @@ def read_body(table: Table, content: bytes, head: list[Row], width: int) -> pd.D
         "keep_default_na": False,
         "low_memory": False,
     }
+    empty_is_nan: Any = {at: [""] for at in kinds}
     frame: pd.DataFrame = pd.read_csv(
         io.BytesIO(content),
         dtype={at: dtype for at, dtype in texts.items() if at not in kinds},
         decimal=decimal or ".",
-        na_values={at: [""] for at in kinds},
-        float_precision="round_trip",
+        na_values=empty_is_nan,
         **options,
     )
     if any(frame[at].dtype.kind != kind for at, kind in kinds.items()):

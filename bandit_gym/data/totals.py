@@ -22,18 +22,22 @@ SUMMARY = re.compile(
 def without_totals(table: Table, values: Floats, labels: Sequence[Column], least: int) -> Floats:
     """Leave a row out of the table and the values if its label and its sums both say 'total'.
 
-    A row with only one of the two signs is refused. Sums count as a sign only under `least` rows.
+    A row with only one of the two signs is refused. Sums alone need `least` rows above them.
     """
     for index, label in labelled_totals(table, labels)[:1]:
         if not _sums_the_rest(values, index):
             raise doubtful_row(table, index, f"is called {quoted(label)}")
         table.leave_out_rows(np.array([index]), "totals row")
         return np.delete(values, index, axis=0)
+    refuse_sums_in_last_row(table, values, least)
+    return values
+
+
+def refuse_sums_in_last_row(table: Table, values: Floats, least: int) -> None:
     last = len(values) - 1
     is_kept = table.rows[last] in table.layout.keep_rows
     if last >= least and not is_kept and _sums_the_rest(values, last):
         raise doubtful_row(table, last, "holds the sums of the rows above it")
-    return values
 
 
 def labelled_totals(table: Table, labels: Sequence[Column]) -> list[tuple[int, str]]:

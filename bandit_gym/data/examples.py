@@ -1,0 +1,126 @@
+"""Labelled rows, as classes and a matrix of features."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bandit_gym.data.column import Column
+from bandit_gym.data.digest import digest_of
+from bandit_gym.data.figures import readings
+from bandit_gym.data.layout import checked_layout, listed
+from bandit_gym.data.limits import refuse_past_limit
+from bandit_gym.data.numeric import numbers
+from bandit_gym.data.reader import read_table
+from bandit_gym.data.strays import doubtful_column, leave_out_labels
+from bandit_gym.data.table import Table
+from bandit_gym.data.totals import doubtful_row, labelled_totals, refuse_sums_in_last_row
+from bandit_gym.data.words import counted, lookalikes, quoted, some
+from bandit_gym.protocol import Floats, Ints
+
+MISSING = {"", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none"}
+# Under this many rows, it is no surprise if most cells of a column differ.
+FEW_ROWS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class ExampleTable:
+    classes: tuple[str, ...]
+    labels: Ints
+    """Each row's place in `classes`."""
+    features: Floats
+    feature_names: tuple[str, ...]
+    """A numeric column's name, or `column=value` for a category."""
+    reading: str
+    digest: str
+
+
+def read_examples(
+    data: object, *, label: str | int | None, categories: object = (), **layout: Any
+) -> ExampleTable:
+    """Read a path or DataFrame with a row per example, whose class is in the column `label`.
+
+    Columns of text become one feature of 0 and 1 for each value. So do those in `categories`.
+    """
+    table = read_table(data, checked_layout(read_examples, layout), [label])
+    if label is None:
+        raise table.error(f"pass label=, the column with each row's class. {table.listing()}")
+    target = table.find("label", label)
+    for index, text in labelled_totals(table, table.columns):
+        if index == len(table.rows) - 1:
+            raise doubtful_row(table, index, f"is called {quoted(text)}")
+    classes, labels = _classes(table, target)
+    forced = [table.find("categories", name) for name in listed(categories or ())]
+    rest = [column for column in table.columns if column is not target]
+    plain = leave_out_labels(table, [each for each in rest if each not in forced], times=False)
+    columns = [column for column in rest if column in forced or column in plain]
+    if not columns:
+        raise table.error(f"it has no column of features beside the label, {target.name!r}.")
+    features, names, meaning = _features(table, columns, list(filter(_is_numeric, plain)), forced)
+    found = f"Label {quoted(target.name)}, with {len(classes):,} classes: {some(classes)}."
+    reading = table.reading(found, *lookalikes(classes), meaning)
+    digest = digest_of([*classes, *names], labels, features)
+    return ExampleTable(classes, labels, features, names, reading, digest)
+
+
+def _classes(table: Table, target: Column) -> tuple[tuple[str, ...], Ints]:
+    table.refuse_empty_cells(target)
+    count, subject = len(target.distinct[0]), f"the label column {quoted(target.name)}"
+    advice = "Name a column of classes with label=."
+    refuse_past_limit(f"{table.source}: {subject}", count, "classes", advice)
+    if count == 1:
+        raise table.error(f"{subject} has only one class, {quoted(target.text(0))}. {advice}")
+    if _mostly_differs(target):
+        rows = counted(len(table.rows), "row")
+        raise table.error(f"{subject} has {count:,} different values in {rows}. {advice}")
+    return target.ordered()
+
+
+def _features(
+    table: Table, columns: list[Column], numeric: list[Column], forced: list[Column]
+) -> tuple[Floats, tuple[str, ...], str]:
+    kept = forced + [table.find("keep", name) for name in table.layout.keep]
+    widths = {each: 1 if each in numeric else len(each.distinct[0]) for each in columns}
+    for column in columns:
+        if column not in numeric and column not in kept and _mostly_differs(column):
+            raise doubtful_column(table, column, "has another text in most rows")
+    width, widest = sum(widths.values()), max(columns, key=widths.__getitem__)
+    subject = f"{table.source}, one-hot coded,"
+    advice = f"Column {widest.name!r} makes {widths[widest]:,} of the features; see drop=."
+    refuse_past_limit(subject, width, "features", advice)
+    refuse_past_limit(subject, width * len(table.rows), "cells", advice)
+    advice = ", or the column with drop={name}, or read it as text with categories={name}"
+    values = numbers(table, numeric, advice=advice)
+    refuse_sums_in_last_row(table, values, least=FEW_ROWS)
+    features = np.zeros((len(table.rows), width))
+    names: list[str] = []
+    for column in columns:
+        if column in numeric:
+            features[:, len(names)] = values[:, numeric.index(column)]
+            names.append(column.name)
+        else:
+            texts, codes = column.ordered()
+            features[np.arange(len(codes)), len(names) + codes] = 1
+            names += [f"{column.name}={text}" for text in texts]
+    coded = [column.name for column in columns if column not in numeric]
+    meaning = f"{counted(width, 'feature')}, from {counted(len(numeric), 'numeric column')}"
+    meaning += f" and {len(coded):,} one-hot coded: {some(coded, 4)}." if coded else "."
+    return features, tuple(names), meaning
+
+
+def _is_numeric(column: Column) -> bool:
+    """Whether most cells are numbers. The others are then mistakes, not categories."""
+    if column.typed is not None:
+        return True
+    texts, codes = column.distinct
+    if all(text.casefold() in ("true", "false") for text in texts):
+        return True
+    sizes = np.bincount(codes)
+    is_number = np.array([bool(readings(text)) for text in texts])
+    is_word = ~is_number & [text.casefold() not in MISSING for text in texts]
+    return bool(is_number.any() and sizes[is_number].sum() >= sizes[is_word].sum())
+
+
+def _mostly_differs(column: Column) -> bool:
+    texts, codes = column.distinct
+    return len(codes) >= FEW_ROWS and 2 * len(texts) > len(codes)

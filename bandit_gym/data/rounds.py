@@ -1,0 +1,112 @@
+"""A row a round and a column an arm, as a matrix of rewards."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bandit_gym.arguments import one_of
+from bandit_gym.data.column import Column
+from bandit_gym.data.digest import digest_of
+from bandit_gym.data.layout import checked_layout
+from bandit_gym.data.numeric import numbers
+from bandit_gym.data.reader import read_table
+from bandit_gym.data.strays import doubtful_column, is_dates, leave_out_labels, runs_backwards
+from bandit_gym.data.table import Table
+from bandit_gym.data.totals import SUMMARY, without_totals
+from bandit_gym.data.truth import truth_beside, truth_column
+from bandit_gym.data.words import counted, quoted, some
+from bandit_gym.errors import InputError
+from bandit_gym.protocol import Floats
+
+MEANINGS = {
+    "reward": "Cells are rewards.",
+    "loss": "Cells are losses; a reward is minus the loss.",
+    "price": "Cells are prices; a reward is the return since the row before.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class RoundTable:
+    names: tuple[str, ...]
+    rewards: Floats
+    """A row a round and a column an arm. Higher is better."""
+    forecasts: Floats | None
+    """With `truth`, the cells themselves."""
+    truth: Floats | None
+    reading: str
+    digest: str
+
+
+def read_rounds(
+    data: object, *, values: str = "reward", truth: object = None, **layout: Any
+) -> RoundTable:
+    """Read a path or DataFrame whose `values` are "reward", "loss" or "price".
+
+    With `truth` they are forecasts, and a reward is minus the squared error. It is a column's
+    name, or a path, DataFrame, Series or array with one value for each row.
+    """
+    settings = checked_layout(read_rounds, layout)
+    meaning = MEANINGS[one_of("values", values, list(MEANINGS))]
+    if truth is not None and values != "reward":
+        raise InputError(f"truth= makes the cells forecasts, so values={values!r} does not apply.")
+    table = read_table(data, settings, [truth] if isinstance(truth, str) else [])
+    target = truth_column(table, truth)
+    everything = list(table.columns)
+    arms = _arm_columns(table, [column for column in everything if column is not target])
+    labels = [column for column in everything if column not in arms and column is not target]
+    read = [*arms, target] if target else arms
+    cells = numbers(table, read, advice=", or the column with drop={name}")
+    cells = without_totals(table, cells, labels, least=3)
+    forecasts = actual = None
+    if truth is not None:
+        forecasts = np.ascontiguousarray(cells[:, : len(arms)])
+        actual, origin = (
+            (cells[:, -1].copy(), f"column {quoted(target.name)}")
+            if target
+            else truth_beside(table, truth)
+        )
+        meaning = f"Cells are forecasts of {origin}; a reward is minus the squared error."
+    with np.errstate(over="ignore"):
+        if forecasts is not None and actual is not None:
+            rewards = 0.0 - (forecasts - actual[:, None]) ** 2
+        elif values == "price":
+            rewards = _returns(table, arms, labels, cells)
+        else:
+            rewards = 0.0 - cells if values == "loss" else cells
+    if not np.isfinite(rewards).all():
+        raise table.error("its numbers are so large that the rewards overflow. Scale them down.")
+    names = tuple(column.name for column in arms)
+    found = f"{counted(len(rewards), 'round')} and {counted(len(names), 'arm')}: {some(names)}."
+    digest = digest_of(names, rewards, *([] if actual is None else [cells, actual]))
+    return RoundTable(names, rewards, forecasts, actual, table.reading(meaning, found), digest)
+
+
+def _arm_columns(table: Table, candidates: list[Column]) -> list[Column]:
+    arms = leave_out_labels(table, candidates, times=True)
+    if not arms:
+        raise table.error("no column is left to be an arm. Name one with keep=.")
+    kept = [table.find("keep", name) for name in table.layout.keep]
+    first_called: dict[str, Column] = {}
+    for column in arms:
+        if SUMMARY.fullmatch(column.title) and column is arms[-1] and column not in kept:
+            raise doubtful_column(table, column, f"is called {quoted(column.title)}")
+        if (first := first_called.setdefault(column.name, column)) is not column:
+            raise table.error(
+                f"columns {first.position} and {column.position} are both called "
+                f"{quoted(column.name)}. Rename one, or leave it out with drop={column.position}."
+            )
+    return arms
+
+
+def _returns(table: Table, arms: list[Column], labels: list[Column], prices: Floats) -> Floats:
+    for index, arm in np.argwhere(prices <= 0)[:1]:
+        fault = f"holds a price of {prices[index, arm]:g}, but prices must be above zero"
+        advice = f", or the column with drop={arms[arm].name!r}"
+        raise table.cell_error(arms[arm], index, fault, advice)
+    if len(prices) < 2:
+        raise table.error("a return needs two rows of prices, and there is one.")
+    if any(map(runs_backwards, list(filter(is_dates, labels))[:1])):
+        table.form.append("newest first, so read from the bottom up")
+        prices = prices[::-1]
+    return np.ascontiguousarray(prices[1:] / prices[:-1] - 1)

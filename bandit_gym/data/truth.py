@@ -1,0 +1,65 @@
+"""The true values that forecasts are scored against."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from bandit_gym.data.column import Column
+from bandit_gym.data.layout import Layout
+from bandit_gym.data.numeric import numbers
+from bandit_gym.data.reader import read_table
+from bandit_gym.data.strays import leave_out_labels
+from bandit_gym.data.table import Table
+from bandit_gym.data.words import counted, folded
+from bandit_gym.errors import InputError
+from bandit_gym.protocol import Floats
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
+
+
+def truth_column(table: Table, truth: object) -> Column | None:
+    """The column that `truth` names, unless it is a table of its own."""
+    if isinstance(truth, str) and not table.named({folded(truth)}):
+        is_path = truth.lower().endswith(TABLE_SUFFIXES) or os.sep in truth
+        if is_path or (len(truth) < 250 and Path(truth).is_file()):
+            return None
+    return table.find("truth", truth) if isinstance(truth, str | int) else None
+
+
+def truth_beside(table: Table, truth: object) -> tuple[Floats, str]:
+    """One value for each of the table's rows, and where they came from."""
+    is_file = isinstance(truth, str | os.PathLike)
+    layout = Layout(
+        header=0 if table.layout.header == 0 and is_file else None,
+        decimal=table.layout.decimal,
+        encoding=table.layout.encoding,
+        # A single column of decimal commas would pass for two columns.
+        separator=";" if table.separator == ";" and "decimal commas" in table.form else None,
+    )
+    other = read_table(truth if is_file else _as_frame(truth), layout)
+    other.source = other.source if is_file else "truth="
+    if len(other.columns) > 1:
+        leave_out_labels(other, list(other.columns), times=True)
+    if len(other.columns) != 1:
+        raise other.error(f"the truth must be one column of numbers. {other.listing()}")
+    values = numbers(other, other.columns)[:, 0]
+    if len(values) != len(table.rows):
+        raise table.error(
+            f"it has {counted(len(table.rows), 'row')} of forecasts, but {other.source} has "
+            f"{counted(len(values), 'value')}. Give one true value for each row."
+        )
+    return values, other.source if is_file else "the values in truth="
+
+
+def _as_frame(truth: object) -> pd.DataFrame:
+    if isinstance(truth, pd.DataFrame):
+        return truth.reset_index(drop=True)
+    cells = np.asarray(truth, dtype=object)
+    if cells.ndim == 0 or cells.size != len(cells) or cells.size == 0:
+        raise InputError(
+            "truth must be a column's name, a path, or a list with one number for each row; "
+            f"got {type(truth).__name__} of shape {cells.shape}"
+        )
+    return pd.DataFrame({"truth": cells.ravel()}).infer_objects()
