@@ -1,25 +1,36 @@
 """Deep Q-learning."""
 
+import math
+import operator
+from functools import partial
+
 from agents.rl.learner import OnlineLearner
-from agents.rl.overrides import Settings
+from agents.rl.overrides import Settings, has_hidden_layers
 from bandit_gym.protocol import Problem
 
 
 class DQN(OnlineLearner):
-    """Deep Q-learning, learning online from blank weights."""
+    """Deep Q-learning from stable-baselines3, learning online from blank weights.
+
+    It fits each arm's reward to replayed pulls, and plays the best fit or, with a falling chance,
+    a random arm (Mnih et al. 2013, arXiv:1312.5602). On a mixture task it plays one arm a round.
+
+    `DQN(learning_rate=0.1)` overrides a setting; `DQN(preset='library')` has the library's own.
+    """
 
     algorithm = "DQN"
 
     def bandit_preset(self, problem: Problem, horizon: int) -> Settings:
+        first_rate = 0.001 if has_hidden_layers(self.overrides) else 0.1 / math.sqrt(horizon)
         return {
             "gamma": 0.0,
-            "learning_rate": 0.002,
-            "learning_starts": min(50, horizon // 10),
+            # The library passes the share of the life that is left, so the rate falls to zero.
+            "learning_rate": partial(operator.mul, first_rate),
+            "learning_starts": min(2 * problem.n_arms, horizon // 10),
+            "train_freq": 4 if horizon >= 400 else 1,
             "batch_size": 256,
-            "train_freq": 4,
-            "buffer_size": horizon,
-            "exploration_fraction": 0.1,
-            "exploration_initial_eps": 0.7,
-            "exploration_final_eps": 0.01,
+            "buffer_size": min(horizon, 1_000_000),
+            "exploration_fraction": min(0.3, 2 * math.sqrt(problem.n_arms / horizon)),
+            "exploration_final_eps": min(0.05, 1 / math.sqrt(horizon)),
             "policy_kwargs": {"net_arch": []},
         }

@@ -37,11 +37,6 @@ class OnlineLearner(ABC):
     def bandit_preset(self, problem: Problem, horizon: int) -> Settings:
         """The settings that suit this problem."""
 
-    @property
-    def has_hidden_layers(self) -> bool:
-        """Whether the user asked for a network, which needs other rates than a linear policy."""
-        return bool(self.overrides.get("policy_kwargs", {}).get("net_arch"))
-
     def settings(self, problem: Problem) -> Settings:
         """The arguments that the stable-baselines3 class gets on this problem."""
         preset = (

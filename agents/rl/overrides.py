@@ -91,3 +91,8 @@ def merged(preset: Settings, overrides: Settings) -> Settings:
     policy_kwargs = preset.get("policy_kwargs", {}) | overrides.get("policy_kwargs", {})
     settings = preset | overrides | ({"policy_kwargs": policy_kwargs} if policy_kwargs else {})
     return copy.deepcopy(settings)
+
+
+def has_hidden_layers(overrides: Settings) -> bool:
+    """Whether the user asked for a network, which needs other rates than a linear policy."""
+    return bool(overrides.get("policy_kwargs", {}).get("net_arch"))

@@ -1,5 +1,7 @@
 """Proximal policy optimisation."""
 
+import math
+
 from agents.rl import policy_gradient
 from agents.rl.learner import OnlineLearner
 from agents.rl.overrides import Settings
@@ -7,9 +9,25 @@ from bandit_gym.protocol import Problem
 
 
 class PPO(OnlineLearner):
-    """Proximal policy optimisation, learning online from blank weights."""
+    """Proximal policy optimisation from stable-baselines3, learning online from blank weights.
+
+    After each batch of pulls it takes two steps up the policy gradient, and the second skips
+    pulls whose chance has already moved by half (Schulman et al. 2017, arXiv:1707.06347).
+
+    `PPO(learning_rate=0.1)` overrides a setting; `PPO(preset='library')` has the library's own.
+    """
 
     algorithm = "PPO"
 
     def bandit_preset(self, problem: Problem, horizon: int) -> Settings:
-        return policy_gradient.preset(problem, horizon, 16) | {"batch_size": 16, "n_epochs": 1}
+        given = self.overrides
+        usual = policy_gradient.rollout_length(16, horizon)
+        n_steps = given.get("n_steps", given.get("batch_size", usual))
+        batch_size = given.get("batch_size", n_steps)
+        n_epochs = given.get("n_epochs", 2)
+        n_updates = n_epochs * math.ceil(n_steps / batch_size)
+        return policy_gradient.preset(problem, horizon, given, n_steps, n_updates) | {
+            "batch_size": batch_size,
+            "n_epochs": n_epochs,
+            "clip_range": 0.5,
+        }
