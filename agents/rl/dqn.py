@@ -6,7 +6,11 @@ from functools import partial
 
 from agents.rl.learner import OnlineLearner
 from agents.rl.overrides import Settings, has_hidden_layers
+from bandit_gym.envs.spaces import observation_space
 from bandit_gym.protocol import Problem
+
+# The replay buffer holds each twice, in four bytes: 200 MB.
+_MOST_STORED_FEATURES = 25_000_000
 
 
 class DQN(OnlineLearner):
@@ -22,14 +26,15 @@ class DQN(OnlineLearner):
 
     def bandit_preset(self, problem: Problem, horizon: int) -> Settings:
         first_rate = 0.001 if has_hidden_layers(self.overrides) else 0.1 / math.sqrt(horizon)
+        width = math.prod(observation_space(problem).shape or ())
         return {
             "gamma": 0.0,
             # The library passes the share of the life that is left, so the rate falls to zero.
             "learning_rate": partial(operator.mul, first_rate),
             "learning_starts": min(2 * problem.n_arms, horizon // 10),
             "train_freq": 4 if horizon >= 400 else 1,
-            "batch_size": 256,
-            "buffer_size": min(horizon, 1_000_000),
+            "batch_size": 256 if width <= 256 else 64,
+            "buffer_size": min(horizon, 1_000_000, max(1000, _MOST_STORED_FEATURES // width)),
             "exploration_fraction": min(0.3, 2 * math.sqrt(problem.n_arms / horizon)),
             "exploration_final_eps": min(0.05, 1 / math.sqrt(horizon)),
             "policy_kwargs": {"net_arch": []},

@@ -1,6 +1,5 @@
 """Build a stable-baselines3 model on a run's env, and train it for one life."""
 
-from functools import partial
 from typing import Any
 
 import gymnasium as gym
@@ -11,7 +10,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
-from agents.rl.overrides import Settings
+from agents.rl.overrides import Settings, merged
 from agents.rl.policies import BanditActorCritic, BanditQ
 from agents.rl.scaling import RewardFromFirst, StandardFeatures, StandardRewards
 from bandit_gym.envs import spaces
@@ -36,7 +35,7 @@ def build(
     if tuned:
         policy = BanditQ if algorithm == "DQN" else BanditActorCritic
         if problem.context in ("fixed-arms", "changing-arms"):
-            policy = partial(policy, arm_features=problem.n_features)
+            settings = merged(settings, {"policy_kwargs": {"arm_features": problem.n_features}})
     model: BaseAlgorithm = getattr(stable_baselines3, algorithm)(
         policy, _adapted(env, problem, algorithm, tuned), seed=seed, device="cpu", **settings
     )

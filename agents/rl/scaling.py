@@ -73,10 +73,11 @@ class StandardFeatures(gym.ObservationWrapper[Any, Any, Any]):
     def __init__(self, env: gym.Env[Any, Any]) -> None:
         super().__init__(env)
         self.moments = Moments()
+        most = self.MOST_DEVIATIONS
+        self.observation_space = gym.spaces.Box(-most, most, env.observation_space.shape)
 
-    def observation(self, observation: Floats) -> Floats:
+    def observation(self, observation: Floats) -> np.ndarray:
         self.moments.add(np.atleast_2d(observation))
         deviations = self.moments.standardise(observation)
         clipped = deviations.clip(-self.MOST_DEVIATIONS, self.MOST_DEVIATIONS)
-        scaled: Floats = clipped / np.sqrt(observation.shape[-1])
-        return scaled
+        return np.asarray(clipped / np.sqrt(observation.shape[-1]), dtype=np.float32)
