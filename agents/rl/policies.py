@@ -16,14 +16,14 @@ class ArmScores(nn.Linear):
         super().__init__(n_features, 1)
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
-        return super().forward(input.unflatten(-1, (-1, self.in_features))).squeeze(-1)
+        return super().forward(torch.unflatten(input, -1, (-1, self.in_features))).squeeze(-1)
 
 
 def _blank(layer: nn.Module) -> None:
     """Shrink the random start below any gap worth learning. Zeros would tie in arm 0's favour."""
     with torch.no_grad():
         for weights in layer.parameters():
-            weights *= 1e-3
+            weights.mul_(1e-3)
 
 
 class BanditActorCritic(ActorCriticPolicy):

@@ -22,8 +22,8 @@ class PPO(OnlineLearner):
     def bandit_preset(self, problem: Problem, horizon: int) -> Settings:
         given = self.overrides
         usual = policy_gradient.rollout_length(16, horizon)
-        n_steps = given.get("n_steps", given.get("batch_size", usual))
-        batch_size = given.get("batch_size", n_steps)
+        n_steps: int = given.get("n_steps") or given.get("batch_size", usual)
+        batch_size: int = given.get("batch_size", n_steps)
         n_epochs = given.get("n_epochs", 2)
         n_updates = n_epochs * math.ceil(n_steps / batch_size)
         return policy_gradient.preset(problem, horizon, given, n_steps, n_updates) | {

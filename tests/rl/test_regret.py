@@ -1,0 +1,22 @@
+"""The presets in a real race."""
+
+import pytest
+
+import bandit_gym
+
+
+def regrets(env, agent, runs):
+    summary = bandit_gym.compare(env, [agent], rl_runs=runs, seed=0, jobs=1).summary
+    return summary["cumulative_regret"].item()
+
+
+@pytest.mark.parametrize("agent", ["ppo", "a2c", "dqn"])
+def test_two_arms_cost_under_a_quarter_of_randoms_500(agent):
+    assert regrets("Bandit-TwoArm-v0", agent, runs=4) < 125
+
+
+def test_the_librarys_ppo_plays_at_random():
+    # Its first update would come after 2,048 pulls. The regret's standard deviation is 11.
+    assert regrets("Bandit-TwoArm-v0", "ppo(preset='library')", runs=1) == pytest.approx(
+        500, abs=45
+    )
