@@ -58,6 +58,7 @@ def read_arms(
     given = {role: name for role, name in columns.items() if name is not None}
     table = read_table(data, settings, [*KNOWN_NAMES, *given.values()])
     roles = find_roles(table, given, counts)
+    table.refuse_swallowed_rows(roles.arm)
     if roles.reward:
         tally = tally_log(table, roles.arm, roles.reward)
     else:
@@ -73,6 +74,8 @@ def read_arms(
         starts=starts,
         means=means,
         doubt=doubt_of_best(names, means, payoffs, paid, starts),
-        reading=table.reading(meaning, found, *lookalikes(names)),
+        reading=table.reading(
+            meaning, found, *lookalikes(names if roles.reward or repeats else ())
+        ),
         digest=digest_of(names, payoffs, paid, starts),
     )

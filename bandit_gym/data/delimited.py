@@ -49,15 +49,14 @@ def split_text(
     above = sum(map(any, head[: max(header - 1, 0)]))
     if above:
         table.left_out.append(f"{counted(above, 'row')} above the header, which is row {header}")
-    start = _start_of_row(text, separator, header)
-    content = text[start:].encode()
+    body = text[_start_of_row(text, separator, header) :]
     width = max(len(titles), *map(len, head[header:]))
     try:
-        frame = read_body(table, content, head[header:], width)
+        frame = read_body(table, body, head[header:], width)
     except pd.errors.ParserError:
         width = _refuse_ragged(table, text, header, titles)
         try:
-            frame = read_body(table, content, head[header:], width)
+            frame = read_body(table, body, head[header:], width)
         except pd.errors.ParserError:
             raise table.error('a quote (") in its last row is never closed.') from None
     table.rows = np.arange(len(frame)) + header + 1

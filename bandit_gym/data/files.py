@@ -2,9 +2,10 @@
 
 import csv
 import io
+from functools import partial
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 from python_calamine import CalamineError, CalamineWorkbook
 
 from bandit_gym.data.column import text_of
@@ -15,7 +16,7 @@ from bandit_gym.errors import InputError, did_you_mean
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # A few accents are too little to tell code pages apart, so only the usual ones are tried.
-USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+USUAL_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
 def file_bytes(path: Path) -> bytes:
@@ -33,16 +34,18 @@ def file_bytes(path: Path) -> bytes:
 
 def decoded(source: str, content: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and the name of its encoding."""
-    encodings = [encoding] if encoding else USUAL_ENCODINGS
-    match = charset_normalizer.from_bytes(
-        content, cp_isolation=encodings, threshold=float("inf"), preemptive_behaviour=False
-    ).best()
-    if match is None or "\0" in str(match):
-        raise InputError(
-            f"{source} is not text in {encoding or 'UTF-8, UTF-16 or cp1252'}, nor a workbook. "
-            "Save it as CSV or xlsx, or name its encoding, as in encoding='cp1251'."
-        )
-    return str(match).lstrip("\ufeff"), match.encoding.replace("_", "-")
+    detect = partial(chardet.detect, include_encodings=USUAL_ENCODINGS, max_bytes=len(content) + 1)
+    name = encoding or detect(content)["encoding"]
+    unreadable = InputError(
+        f"{source} is not text in {encoding or 'UTF-8, UTF-16 or cp1252'}, nor a workbook. "
+        "Save it as CSV or xlsx, or name its encoding, as in encoding='cp1251'."
+    )
+    try:
+        if name is None or "\0" in (text := content.decode(name)):
+            raise unreadable
+    except UnicodeError:
+        raise unreadable from None
+    return text.lstrip("\ufeff"), name.lower()
 
 
 def sheet_as_csv(source: str, content: bytes, layout: Layout) -> tuple[str, str]:

@@ -8,6 +8,7 @@ import numpy as np
 from bandit_gym.arguments import one_of
 from bandit_gym.data.column import Column
 from bandit_gym.data.digest import digest_of
+from bandit_gym.data.figures import ANSWERS
 from bandit_gym.data.layout import checked_layout
 from bandit_gym.data.numeric import numbers
 from bandit_gym.data.reader import read_table
@@ -53,7 +54,8 @@ def read_rounds(
     table = read_table(data, settings, [truth] if isinstance(truth, str) else [])
     target = truth_column(table, truth)
     everything = list(table.columns)
-    arms = _arm_columns(table, [column for column in everything if column is not target])
+    kept = [table.find("keep", name) for name in settings.keep]
+    arms = _arm_columns(table, [column for column in everything if column is not target], kept)
     labels = [column for column in everything if column not in arms and column is not target]
     read = [*arms, target] if target else arms
     cells = numbers(table, read, advice=", or the column with drop={name}")
@@ -78,15 +80,18 @@ def read_rounds(
         raise table.error("its numbers are so large that the rewards overflow. Scale them down.")
     names = tuple(column.name for column in arms)
     found = f"{counted(len(rewards), 'round')} and {counted(len(names), 'arm')}: {some(names)}."
-    digest = digest_of(names, rewards, *([] if actual is None else [cells, actual]))
+    digest = digest_of(names, rewards, *(each for each in (forecasts, actual) if each is not None))
     return RoundTable(names, rewards, forecasts, actual, table.reading(meaning, found), digest)
 
 
-def _arm_columns(table: Table, candidates: list[Column]) -> list[Column]:
+def _arm_columns(table: Table, candidates: list[Column], kept: list[Column]) -> list[Column]:
     arms = leave_out_labels(table, candidates, times=True)
+    for column in list(filter(_is_words, arms)):
+        table.leave_out_column(column, "text")
+        arms.remove(column)
     if not arms:
-        raise table.error("no column is left to be an arm. Name one with keep=.")
-    kept = [table.find("keep", name) for name in table.layout.keep]
+        left_out = f"Left out: {'; '.join(table.left_out) or 'nothing'}."
+        raise table.error(f"no column of numbers is left to be an arm. {left_out}")
     first_called: dict[str, Column] = {}
     for column in arms:
         if SUMMARY.fullmatch(column.title) and column is arms[-1] and column not in kept:
@@ -97,6 +102,13 @@ def _arm_columns(table: Table, candidates: list[Column]) -> list[Column]:
                 f"{quoted(column.name)}. Rename one, or leave it out with drop={column.position}."
             )
     return arms
+
+
+def _is_words(column: Column) -> bool:
+    """Whether it holds remarks or names. One digit makes it a mistyped column of numbers."""
+    return column.typed is None and not any(
+        text.casefold() in ANSWERS or any(map(str.isdigit, text)) for text in column.distinct[0]
+    )
 
 
 def _returns(table: Table, arms: list[Column], labels: list[Column], prices: Floats) -> Floats:

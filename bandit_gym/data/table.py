@@ -1,5 +1,6 @@
 """A table's columns, with what a message needs to point at a cell."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
@@ -71,6 +72,17 @@ class Table:
     def refuse_empty_cells(self, column: Column) -> None:
         for index in np.flatnonzero(column.holds(""))[:1]:
             raise self.cell_error(column, index, "is empty")
+
+    def refuse_swallowed_rows(self, column: Column) -> None:
+        """Two stray quotes make one cell of all the rows between them."""
+        later = len(self.columns) - 1 - self.columns.index(column)
+        if self.separator is None or not later:
+            return
+        end_of_row = re.compile(rf"({re.escape(self.separator)} ?[\d.]+){{{later}}}\n")
+        for text in column.distinct[0]:
+            if end_of_row.search(text):
+                fault = f"runs over several rows, as after a stray quote: {quoted(text)}"
+                raise self.cell_error(column, column.holds(text).argmax(), fault)
 
     def error(self, message: str) -> InputError:
         return InputError(f"{self.source}: {message}")

@@ -1,6 +1,7 @@
 """Users' names for things: comparing, ordering and quoting them."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 
@@ -34,6 +35,7 @@ def lookalikes(names: Sequence[str]) -> list[str]:
     """A line on the first two names that may be one name typed in two ways."""
     seen: dict[str, str] = {}
     for name in names:
-        if (other := seen.setdefault(" ".join(name.casefold().split()), name)) != name:
-            return [f"{some([other, name])} differ only in case or spaces, and are kept apart."]
+        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+        if (other := seen.setdefault(plain, name)) != name:
+            return [f"{quoted(other)} and {quoted(name)} look alike, but are kept apart."]
     return []
