@@ -30,7 +30,7 @@ def logs(rows: int) -> dict[str, pd.DataFrame]:
         "named arms, clicks": pd.DataFrame({"arm": names, "reward": clicks}),
         "rewards all different": pd.DataFrame({"arm": names, "reward": rng.normal(size=rows)}),
         "with user ids and times": pd.DataFrame(
-            {"user": users, "time": times, "arm": names, "reward": clicks}
+            {"user": users, "arm": names, "reward": clicks, "time": times}
         ),
     }
 

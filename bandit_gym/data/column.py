@@ -39,7 +39,10 @@ class Column:
 
         A long column has few different texts, so all work on text is done on these.
         """
-        codes, values = pd.factorize(self.cells, use_na_sentinel=False)
+        try:
+            codes, values = pd.factorize(self.cells, use_na_sentinel=False)
+        except TypeError:  # A DataFrame's cells may be lists.
+            codes, values = pd.factorize(self.cells.map(text_of))
         places: dict[str, int] = {}
         merged = [places.setdefault(text_of(each), len(places)) for each in values.tolist()]
         codes = codes.astype(np.int64, copy=False)
@@ -55,9 +58,9 @@ class Column:
         return text_of(self.cells.iloc[index])
 
     def holds(self, text: str) -> NDArray[np.bool_]:
-        """Which rows hold this text."""
-        if (numbers := self.typed) is not None and not text:
-            return np.isnan(numbers)
+        """Which rows hold this word, or with no word, which are empty."""
+        if (numbers := self.typed) is not None:
+            return np.zeros(len(numbers), bool) if text else np.isnan(numbers)
         texts, codes = self.distinct
         return (
             np.asarray(codes == texts.index(text)) if text in texts else np.zeros(len(codes), bool)

@@ -49,7 +49,7 @@ def split_text(
     above = sum(map(any, head[: max(header - 1, 0)]))
     if above:
         table.left_out.append(f"{counted(above, 'row')} above the header, which is row {header}")
-    body = text[_start_of_row(text, separator, header) :]
+    body = text[_start_of_row(text, separator, header) :].rstrip("\r\n")
     width = max(len(titles), *map(len, head[header:]))
     try:
         frame = read_body(table, body, head[header:], width)
@@ -64,7 +64,7 @@ def split_text(
     # pandas pads short rows in silence. Only then is the slow look at each row needed.
     full = sum(max(len(row) - 1, 0) for row in head[:header]) + len(frame) * (width - 1)
     if width > len(titles) or (
-        table.columns[-1].holds("").any() and ('"' in text or text.count(separator) != full)
+        frame[width - 1].isin(["", np.nan]).any() and ('"' in text or text.count(separator) != full)
     ):
         _refuse_ragged(table, text, header, titles)
     return table

@@ -16,11 +16,12 @@ from bandit_gym.errors import InputError, did_you_mean
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # A few accents are too little to tell code pages apart, so only the usual ones are tried.
-USUAL_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+USUAL_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
 def file_bytes(path: Path) -> bytes:
     try:
+        path = path.expanduser() if path.parts[:1] == ("~",) else path
         if path.is_dir():
             raise InputError(f"{path} is a folder; give a CSV, TSV or xlsx file in it.")
         if not path.exists():

@@ -52,8 +52,8 @@ def listed(value: Any) -> tuple[object, ...]:
 
 
 def _separator(value: object) -> str:
-    mark = "\t" if value in ("tab", "\\t") else value
-    if not isinstance(mark, str) or len(mark.encode()) != 1 or mark in '"\r\n':
+    mark = "\t" if str(value) in ("tab", "\\t") else str(value)
+    if len(mark.encode()) != 1 or mark in '"\r\n':
         raise InputError(f"separator must be one character, such as ';', or 'tab'; got {value!r}")
     return mark
 

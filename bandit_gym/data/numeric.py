@@ -11,6 +11,7 @@ from bandit_gym.data.words import quoted
 from bandit_gym.protocol import Floats
 
 MOST_TRIALS = 1e12
+LARGEST = 1e100  # So that squares and sums stay finite.
 Readings = dict[Column, list[dict[str, float]]]
 
 
@@ -31,7 +32,7 @@ def numbers(
         values = column.typed
         if values is None:
             values = np.array([each.get(mark, np.nan) for each in read[column]])[column.distinct[1]]
-        wrong = ~np.isfinite(values)
+        wrong = ~(np.abs(values) <= LARGEST)
         if counts and not wrong.any():
             wrong = (values < 0) | (values != np.floor(values)) | (values > MOST_TRIALS)
         if wrong.any():
@@ -48,6 +49,8 @@ def _fault(text: str, mark: str, counts: bool) -> str:
     values = readings_or_answer(text)
     if values and mark not in values:
         return f"holds {quoted(text)}, which is not a number with decimal={mark!r}"
+    if not counts and values:
+        return f"holds {quoted(text)}, which is past the limit of {LARGEST:.0e}"
     wanted = f"a count (a whole number from 0 to {MOST_TRIALS:.0e})" if counts else "a number"
     return f"holds {quoted(text)}, which is not {wanted}"
 

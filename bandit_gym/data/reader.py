@@ -10,6 +10,7 @@ import pandas as pd
 
 from bandit_gym.data.column import Column, text_of
 from bandit_gym.data.delimited import SEPARATORS, find_separator, split_text
+from bandit_gym.data.figures import readings
 from bandit_gym.data.files import WORKBOOK_STARTS, decoded, file_bytes, sheet_as_csv
 from bandit_gym.data.layout import Layout
 from bandit_gym.data.limits import refuse_large_table
@@ -25,7 +26,7 @@ def read_table(data: object, layout: Layout, expected: Iterable[object] = ()) ->
         table = _from_frame(data, layout)
     elif isinstance(data, str | os.PathLike):
         names = {folded(text_of(name)) for name in expected} - {""}
-        table = _from_file(Path(data).expanduser(), layout, names)
+        table = _from_file(Path(data), layout, names)
     else:
         raise InputError(f"data must be a path or a DataFrame; got {type(data).__name__}")
     for row in np.setdiff1d(layout.drop_rows, table.rows) if layout.drop_rows else ():
@@ -37,10 +38,9 @@ def read_table(data: object, layout: Layout, expected: Iterable[object] = ()) ->
     for column in table.columns:
         if len(table.rows) and not column.text(0) and column.holds("").all():
             table.leave_out_column(column, "empty")
-    if table.separator and len(table.rows):
-        repeats = _rows_holding(table, lambda column: column.title)
-        if not any(column.title.isdigit() for column in table.columns):
-            table.leave_out_rows(repeats, "repeated header row")
+    # Under a header of numbers, an equal row may well be data.
+    if table.separator and len(table.rows) and not any(readings(c.title) for c in table.columns):
+        table.leave_out_rows(_rows_holding(table, lambda each: each.title), "repeated header row")
     for wanted in layout.drop:
         table.leave_out_column(table.find("drop", wanted), "dropped")
     if not len(table.rows) or not table.columns:
@@ -79,8 +79,8 @@ def _from_frame(frame: pd.DataFrame, layout: Layout) -> Table:
 
 def _rows_holding(table: Table, text: Callable[[Column], str]) -> Ints:
     """The rows in which every column holds its given text."""
-    # Columns of few values go first: one of them nearly always settles it.
-    first, *others = sorted(table.columns, key=lambda column: column.cells.dtype != "category")
+    # A column that is quick to search goes first: it nearly always settles the matter.
+    first, *others = sorted(table.columns, key=lambda column: column.cells.dtype == object)
     indices = np.flatnonzero(first.holds(text(first)))
     for column in others:
         if len(indices):

@@ -88,7 +88,7 @@ def test_rare_empty_name_is_called_by_its_row(saved):
 
 @pytest.mark.parametrize(
     ("rows", "doubted"),
-    # By hand, the first two lead by 1.90 and 2.04 standard errors.
+    # In the first two, B leads by 1.90 and by 2.03 standard errors.
     [
         ("A,1000,100\nB,1000,127\n", True),
         ("A,1000,100\nB,1000,129\n", False),

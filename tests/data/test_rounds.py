@@ -127,7 +127,8 @@ def test_a_column_that_counts_the_rows_needs_a_word(saved):
         (CLEAN, {"truth": "missing.csv"}, "no file 'missing.csv'"),
         (CLEAN, {"truth": [1, 2]}, "3 rows of forecasts, but truth= has 2 values"),
         (CLEAN, {"truth": CELLS}, "one number for each row"),
-        (CLEAN, {"truth": [1, 2, 1e200]}, "overflow"),
+        (CLEAN, {"truth": [1, 2, 1e200]}, "past the limit"),
+        ("A\n1e-300\n1e99\n", {"values": "price"}, "overflow"),
         (CLEAN, {"truth": "A", "values": "loss"}, "does not apply"),
     ],
 )
