@@ -1,1 +1,39 @@
 """Bandit algorithms, one a file."""
+
+from agents.action_elimination import ActionElimination
+from agents.ada_ucb import AdaUCB
+from agents.anytime_ucb import AnytimeUCB
+from agents.doubling import Doubling
+from agents.epsilon_greedy import EpsilonGreedy
+from agents.etc import ETC
+from agents.exp3 import Exp3
+from agents.greedy import Greedy
+from agents.kl_ucb import KLUCB
+from agents.moss import MOSS
+from agents.phased_elimination import PhasedElimination
+from agents.rl import A2C, DQN, PPO
+from agents.thompson import Thompson
+from agents.ucb import UCB
+from agents.ucb1 import UCB1
+from agents.uniform import Random
+
+__all__ = [
+    "A2C",
+    "DQN",
+    "ETC",
+    "KLUCB",
+    "MOSS",
+    "PPO",
+    "UCB",
+    "UCB1",
+    "ActionElimination",
+    "AdaUCB",
+    "AnytimeUCB",
+    "Doubling",
+    "EpsilonGreedy",
+    "Exp3",
+    "Greedy",
+    "PhasedElimination",
+    "Random",
+    "Thompson",
+]

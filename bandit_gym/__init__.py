@@ -1,1 +1,56 @@
-"""Bandit tasks as Gymnasium environments, and races between agents on them."""
+"""Bandit tasks as Gymnasium environments, and races between agents on them.
+
+Importing the package registers the environment ids. The rest loads on first use.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from bandit_gym.engine.seeds import run_seeds
+from bandit_gym.envs.ids import register_all
+from bandit_gym.errors import AgentError, CannotPlay, CompileWarning, DataWarning, InputError
+from bandit_gym.protocol import (
+    Agent,
+    BetaPrior,
+    GridPrior,
+    Learner,
+    NormalPrior,
+    Problem,
+    between_rounds,
+    compiled,
+)
+
+if TYPE_CHECKING:
+    from bandit_gym import theory
+    from bandit_gym.api import Results, compare, load
+
+__all__ = [
+    "Agent",
+    "AgentError",
+    "BetaPrior",
+    "CannotPlay",
+    "CompileWarning",
+    "DataWarning",
+    "GridPrior",
+    "InputError",
+    "Learner",
+    "NormalPrior",
+    "Problem",
+    "Results",
+    "between_rounds",
+    "compare",
+    "compiled",
+    "load",
+    "run_seeds",
+    "theory",
+]
+
+register_all()
+
+
+def __getattr__(name: str) -> Any:
+    if name == "theory":
+        return importlib.import_module("bandit_gym.theory")
+    if name in __all__:
+        return getattr(importlib.import_module("bandit_gym.api"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

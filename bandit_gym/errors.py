@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import Any
 
 
 class InputError(ValueError):
@@ -14,6 +15,9 @@ class CannotPlay(InputError):
 
 class AgentError(RuntimeError):
     """An agent failed in play. The message names the agent, and holds its traceback."""
+
+    results: Any = None
+    """The `Results` of the agents that did not fail, if there are any."""
 
 
 class CompileWarning(UserWarning):

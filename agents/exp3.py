@@ -1,0 +1,52 @@
+import math
+
+import numpy as np
+
+from agents.parts.checks import known_horizon, known_range, optional, unit_reward
+from agents.parts.choice import draw_from, exponential_weights
+from bandit_gym.protocol import Floats, Problem, compiled
+from bandit_gym.theory import exp3_bound
+
+
+@compiled
+class Exp3:
+    """Exponential weights on estimated losses, for bounded rewards that an adversary may choose.
+
+    Draw an arm with chance in proportion to exp(-eta * its estimated loss). Add the loss, scaled
+    to [0, 1] and divided by that chance, to its estimate. By default eta = sqrt(2 log(n) / (n T)).
+
+    Then regret <= (high - low) * sqrt(2 * n * T * log(n)) on any rewards fixed in advance (Auer et
+    al. 2002; this form is Lattimore and Szepesvári 2020, theorem 11.2).
+    """
+
+    def __init__(self, eta: float | None = None) -> None:
+        self.given_eta = optional("eta", eta, above=0)
+
+    def reset(self, problem: Problem, rng: np.random.Generator) -> None:
+        n_arms = problem.n_arms
+        self.rng = rng
+        self.low, self.high = known_range(problem, "exp3", instead="ucb")
+        self.eta = self.given_eta or math.sqrt(
+            2 * math.log(n_arms) / n_arms / known_horizon(problem, "exp3", instead="exp3(eta=…)")
+        )
+        self.losses = np.zeros(n_arms)
+        self.chances = np.full(n_arms, 1 / n_arms)
+
+    def act(self, observation: object) -> int:
+        return draw_from(self.chances, self.rng)
+
+    def update(
+        self, observation: object, action: int, reward: float, next_observation: object
+    ) -> None:
+        loss = 1 - unit_reward(reward, self.low, self.high)
+        if loss > 0 and self.chances[action] > 0:
+            self.losses[action] += loss / self.chances[action]
+            exponential_weights(self.losses, self.eta, self.chances)
+
+    def regret_bound(self, problem: Problem, gaps: Floats) -> float | None:
+        # The theorem is about one fixed rival, and an adversary who does not see the action.
+        has_rival = problem.context in ("none", "fixed-arms") and problem.action == "arm"
+        if self.given_eta or problem.horizon is None or not problem.reward_range or not has_rival:
+            return None
+        low, high = problem.reward_range
+        return exp3_bound(problem.n_arms, problem.horizon, high - low)

@@ -1,0 +1,95 @@
+"""Agents that pull each arm once, and from then on the arm with the largest index."""
+
+import math
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from agents.parts.checks import check_reward, noise_scale, optional
+from agents.parts.choice import best_of
+from agents.parts.leaderboard import Leaderboard
+from bandit_gym.protocol import Problem
+
+
+class MeanKeeper:
+    """The state that index agents share: each arm's pulls and total reward."""
+
+    def __init__(self, sigma: float | None = None) -> None:
+        self.given_sigma = optional("sigma", sigma, least=0)
+
+    def reset(self, problem: Problem, rng: np.random.Generator) -> None:
+        self.rng = rng
+        self.n_arms = problem.n_arms
+        self.sigma = noise_scale(self.given_sigma, problem)
+        self.pulls = np.zeros(problem.n_arms)
+        self.totals = np.zeros(problem.n_arms)
+
+    def record(self, arm: int, reward: float) -> None:
+        check_reward(reward)
+        self.pulls[arm] += 1
+        self.totals[arm] += reward
+
+    def mean(self, arm: int) -> float:
+        return float(self.totals[arm] / self.pulls[arm])
+
+
+class IndexAgent(MeanKeeper, ABC):
+    """index = mean + bonus(pulls). It changes only when the arm is pulled."""
+
+    @abstractmethod
+    def bonus(self, pulls: float) -> float: ...
+
+    def reset(self, problem: Problem, rng: np.random.Generator) -> None:
+        super().reset(problem, rng)
+        self.indices = Leaderboard(problem.n_arms)
+
+    def index(self, arm: int) -> float:
+        return self.indices.value(arm)
+
+    def act(self, observation: object) -> int:
+        return self.indices.choose(self.rng)
+
+    def update(
+        self, observation: object, action: int, reward: float, next_observation: object
+    ) -> None:
+        self.record(action, reward)
+        self.indices.put(action, self.mean(action) + self.bonus(self.pulls[action]))
+
+
+class AnytimeIndexAgent(MeanKeeper, ABC):
+    """index = upper_bound(mean, pulls, level(t)). It grows with the round t, pulled or not."""
+
+    @abstractmethod
+    def level(self, t: float) -> float: ...
+
+    @abstractmethod
+    def upper_bound(self, mean: float, pulls: float, level: float) -> float: ...
+
+    def reset(self, problem: Problem, rng: np.random.Generator) -> None:
+        super().reset(problem, rng)
+        self.t = 1
+        self.indices = np.zeros(problem.n_arms)
+
+    def index(self, arm: int) -> float:
+        return self.index_at(arm, self.level(self.t))
+
+    def index_at(self, arm: int, level: float) -> float:
+        if self.pulls[arm] == 0:
+            return math.inf
+        return self.upper_bound(self.mean(arm), self.pulls[arm], level)
+
+    def act(self, observation: object) -> int:
+        level = self.level(self.t)
+        for arm in range(self.n_arms):
+            self.indices[arm] = self.index_at(arm, level)
+        return best_of(self.indices, self.rng)
+
+    def scaled(self, reward: float) -> float:
+        """The reward in the units of the index."""
+        return reward
+
+    def update(
+        self, observation: object, action: int, reward: float, next_observation: object
+    ) -> None:
+        self.record(action, self.scaled(reward))
+        self.t += 1

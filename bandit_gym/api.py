@@ -1,0 +1,134 @@
+"""`compare`, `load` and `Results`: the races, joined to their plots and files."""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from bandit_gym.errors import AgentError
+from bandit_gym.experiment.crews import Crew, crew_for
+from bandit_gym.experiment.folder import claimed
+from bandit_gym.experiment.manifest import describe
+from bandit_gym.experiment.race import Race, plan_race
+from bandit_gym.experiment.schedule import Schedule, require_portable
+from bandit_gym.experiment.table_files import read_tables, write_tables
+from bandit_gym.experiment.tables import Tables, tabulate
+from bandit_gym.protocol import Agent, Learner
+from bandit_gym.report.progress import race_progress
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Contestant = str | Agent | Learner
+
+
+class Results(Tables):
+    """A race's tables: `summary`, `runs`, `curves`, `progress` and `arms`, as DataFrames."""
+
+    def plot(self, ax: "Axes | None" = None) -> "Figure":
+        """Draw the regret curves, on the axes or on a new pyplot figure."""
+        from bandit_gym.report.plot import SIZE, draw_race, draw_regret
+
+        if ax is not None:
+            draw_regret(self, ax)
+            return ax.get_figure(root=True)  # type: ignore[return-value]
+        from matplotlib import pyplot
+
+        figure = pyplot.figure(figsize=SIZE, layout="constrained")
+        draw_race(self, figure)
+        return figure
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the tables, the plot and the TensorBoard logs. Another race's folder is refused."""
+        path = Path(folder).expanduser()
+        with claimed(path, self.experiment):
+            write_all(self, path)
+
+    def __repr__(self) -> str:
+        return self.summary.to_string(index=False)
+
+
+def load(folder: str | os.PathLike[str]) -> Results:
+    """Read back a folder from `train.py`, `compare(out=…)` or `Results.save`."""
+    return Results(**vars(read_tables(Path(folder).expanduser())))
+
+
+def compare(
+    env: str,
+    agents: Iterable[Contestant] | Mapping[str, Contestant] | None = None,
+    *,
+    env_kwargs: Mapping[str, Any] | None = None,
+    horizon: int | None = None,
+    runs: int | None = None,
+    rl_runs: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    record: bool = False,
+    compile: bool = True,
+    progress: bool = True,
+) -> Results:
+    """Race agents on a task. In each run, all of them meet the same world.
+
+    Args:
+        env: An id, such as "Bandit-TwoArm-v0".
+        agents: Texts such as "etc(m=50)" or "mine.py:Mine", or objects, or a dict of either by
+            label. Objects are copied, never changed. By default, all built-in agents that fit.
+        env_kwargs: The env's arguments.
+        horizon: Pulls in a run. By default, the env's.
+        runs: Runs of each `Agent`. By default 1,000, and fewer on very large tasks.
+        rl_runs: Runs of each `Learner`. By default 8, and at most `runs`.
+        seed: Decides every run's seeds; see `run_seeds`.
+        jobs: Worker processes, by default one a core. With 1, play in this process.
+        out: A folder to write to as the race goes, and to go on from if it was cut short.
+        record: Keep every action and reward, in the result's `actions` and `rewards`.
+        compile: If false, run every agent as Python, for a debugger.
+        progress: Show progress bars, if there is a terminal.
+
+    Raises:
+        InputError: A setting is wrong. Nothing has been played or written.
+        AgentError: An agent failed. The others played on, and are in the error's `results`.
+    """
+    race = plan_race(
+        env,
+        agents,
+        env_kwargs=env_kwargs,
+        horizon=horizon,
+        runs=runs,
+        rl_runs=rl_runs,
+        seed=seed,
+        record=record,
+        compile=compile,
+    )
+    with crew_for(jobs) as crew:
+        return run_race(race, crew, None if out is None else Path(out).expanduser(), progress)
+
+
+def run_race(race: Race, crew: Crew, out: Path | None, progress: bool) -> Results:
+    if type(crew) is not Crew:
+        require_portable(race)
+    experiment, results = describe(race), None
+    with claimed(out, experiment) if out else nullcontext() as folder:
+        with race_progress(race, progress) as show:
+            lanes = Schedule(race, crew, folder, show).play()
+        if tallies := [lane.tally for lane in lanes if not lane.failure]:
+            results = Results(**vars(tabulate(experiment, tallies)))
+            if out:
+                write_all(results, out)
+    failures = [lane.failure for lane in lanes if lane.failure]
+    if failures or results is None:
+        error = AgentError("\n\n".join(failures))
+        error.results = results
+        raise error
+    return results
+
+
+def write_all(results: Results, folder: Path) -> None:
+    from bandit_gym.report.boards import write_boards
+    from bandit_gym.report.plot import save_regret
+
+    write_tables(results, folder)
+    save_regret(results, folder / "regret.png")
+    write_boards(results, folder / "tensorboard")

@@ -1,0 +1,60 @@
+"""The `bandit-gym` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import NoReturn
+
+from bandit_gym.cli import listing, train
+from bandit_gym.errors import AgentError, InputError, did_you_mean
+
+COMMANDS = {"train": train, "list": listing}
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See {self.prog} --help")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: complain("warning", message)
+            options = parse(argv)
+            status: int = COMMANDS[options.command].run(options)
+            return status
+    except InputError as error:
+        complain("error", error)
+        return BAD_INPUT
+    except (AgentError, OSError) as error:
+        complain("error", error)
+        return FAILED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = Parser(prog="bandit-gym", description="A laboratory for bandit algorithms.")
+    parser.add_argument("--version", action="version", version=version("bandit-gym"))
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, module in COMMANDS.items():
+        about = module.__doc__
+        module.add_arguments(
+            commands.add_parser(name, help=about, description=about, allow_abbrev=False)
+        )
+    words = list(sys.argv[1:] if argv is None else argv)
+    options, unknown = parser.parse_known_args(words)
+    for word in unknown:
+        command = commands.choices[options.command]
+        hint = did_you_mean(word.partition("=")[0], command._option_string_actions)
+        raise InputError(f"unknown argument {word!r}{hint} See {command.prog} --help")
+    options.words = words
+    return options
+
+
+def complain(kind: str, message: object) -> None:
+    print(f"{kind}: {message}", file=sys.stderr)

@@ -1,0 +1,83 @@
+"""Race agents on a task, and write a table, a plot and TensorBoard logs."""
+
+import argparse
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bandit_gym.cli import options as shared
+from bandit_gym.errors import AgentError, InputError
+
+if TYPE_CHECKING:
+    from bandit_gym.api import Results
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    shared.add_env(parser, "Bandit-TwoArm-v0, or Bandit-Data-v0 with --data")
+    parser.add_argument("--data", metavar="FILE", help="your own table, as CSV, TSV or xlsx")
+    parser.add_argument(
+        "--agents",
+        nargs="+",
+        action="extend",
+        metavar="AGENT",
+        help='as in ucb "etc(m=50)" my_agent.py:Mine (default: all that fit the task)',
+    )
+    parser.add_argument(
+        "--runs", type=shared.count, metavar="N", help="(default: 1000; fewer on very large tasks)"
+    )
+    parser.add_argument(
+        "--rl-runs", type=shared.count, metavar="N", help="runs of each RL learner (default: 8)"
+    )
+    shared.add_seed(parser)
+    shared.add_jobs(parser)
+    shared.add_out(parser)
+    parser.add_argument("--no-compile", action="store_true", help="run as Python, for a debugger")
+
+
+def run(options: argparse.Namespace) -> int:
+    from bandit_gym.api import run_race
+    from bandit_gym.experiment.crews import crew_for
+    from bandit_gym.experiment.race import plan_race
+
+    env_kwargs = shared.assignments("--env-kwargs", options.env_kwargs)
+    if options.data is not None and env_kwargs.setdefault("data", options.data) != options.data:
+        raise InputError("the table is given twice, by --data and in --env-kwargs")
+    # A debugger can only stop in this process.
+    crew = crew_for(1 if options.no_compile and options.jobs is None else options.jobs)
+    race = plan_race(
+        options.env or ("Bandit-Data-v0" if "data" in env_kwargs else "Bandit-TwoArm-v0"),
+        options.agents,
+        env_kwargs=env_kwargs,
+        horizon=options.horizon,
+        runs=options.runs,
+        rl_runs=options.rl_runs,
+        seed=options.seed,
+        compile=not options.no_compile,
+    )
+    for note in race.notes:
+        print(note)
+    out = shared.out_folder(options.out, race.env.removeprefix("Bandit-").rpartition("-v")[0])
+    try:
+        with crew:
+            show(run_race(race, crew, out, progress=True), out)
+    except AgentError as error:
+        if error.results:
+            show(error.results, out)
+        raise
+    except KeyboardInterrupt:
+        words = ["bandit-gym", *options.words, *([] if options.out else ["--out", str(out)])]
+        print(f"\nStopped. To go on from here:\n  {shlex.join(words)}", file=sys.stderr)
+        raise
+    return 0
+
+
+def show(results: "Results", out: Path) -> None:
+    from rich.console import Console
+
+    from bandit_gym.report.terminal import ranking
+
+    print()
+    Console(width=None if sys.stdout.isatty() else 160).print(ranking(results))
+    print(f"\nPlot and tables: {out}")
+    print(f"TensorBoard:     tensorboard --logdir {shlex.quote(str(out / 'tensorboard'))}")

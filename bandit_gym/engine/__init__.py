@@ -1,0 +1,1 @@
+"""One run of one agent on one task: the loop, its compiler, and the seeds."""

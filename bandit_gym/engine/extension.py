@@ -1,0 +1,256 @@
+# mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators, allow-subclassing-any
+"""Teaches Numba our objects. All use of its extension API is in this module.
+
+An object becomes a struct on the stack of the compiled call, so LLVM keeps its numbers in
+registers. Arrays are shared with Python, and the generator is NumPy's own, reached by address.
+"""
+
+import pickle
+
+import llvmlite.binding
+from llvmlite import ir
+from numba.core import cgutils, compiler, errors, imputils, serialize, types
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    get_cython_function_address,
+    infer_getattr,
+    intrinsic,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+)
+
+GENERATOR = types.NumPyRandomGeneratorType("NumPyRandomGeneratorType")
+NUMBER_RANK = {types.Boolean: 0, types.Integer: 1, types.Float: 2, types.Complex: 3}
+
+# Called by name, since code that holds an address cannot be cached.
+llvmlite.binding.add_symbol(
+    "bandit_gym_ndtri", get_cython_function_address("scipy.special.cython_special", "ndtri")
+)
+scipy_ndtri = types.ExternalFunction("bandit_gym_ndtri", types.float64(types.float64, types.intc))
+
+
+def flag_name(method):
+    return f"{method} was called"
+
+
+class ObjectType(types.Type):
+    """An object's slots are its children, its values, then a flag for each deferred method."""
+
+    def __init__(self, key, layout, children, values, methods):
+        self.layout, self.children, self.values, self.methods = layout, children, values, methods
+        self.flags = [flag_name(method) for method in layout.deferred]
+        self.slots = children | values | dict.fromkeys(self.flags, types.boolean)
+        super().__init__(f"object_{key[:24]}")
+
+    def slot(self, builder, pointer, name):
+        return cgutils.gep_inbounds(builder, pointer, 0, list(self.slots).index(name))
+
+    def walk(self, builder=None, pointer=None):
+        """Every object in the tree, in the order of `Layout.walk`, with its address."""
+        for name, child in self.children.items():
+            yield from child.walk(
+                builder, builder and builder.load(self.slot(builder, pointer, name))
+            )
+        yield self, pointer
+
+
+@register_model(ObjectType)
+class ObjectModel(models.PrimitiveModel):
+    def __init__(self, manager, kind):
+        self.struct = ir.LiteralStructType(
+            [manager[t].get_value_type() for t in kind.slots.values()]
+        )
+        super().__init__(manager, kind, self.struct.as_pointer())
+
+
+class Method(types.BoundFunction):
+    """A compiled function, bound to the object that is its first argument."""
+
+    def __init__(self, function, this):
+        self.function, self.this = types.Dispatcher(function), this
+        self.typing_key = function
+        types.Opaque.__init__(self, f"{this}.{function.__name__}")
+
+    key = property(lambda self: (self.function, self.this))
+
+    def get_call_type(self, context, args, kws):
+        args = (self.this, *map(types.unliteral, args))
+        return self.function.get_call_type(context, args, kws).as_method()
+
+    def get_impl_key(self, sig):
+        return self.function.get_impl_key(sig)
+
+    def get_call_signatures(self):
+        return self.function.get_call_signatures()
+
+
+@register_model(Method)
+def method_model(manager, method):
+    return manager[method.this]
+
+
+@infer_getattr
+class Attributes(AttributeTemplate):
+    key = ObjectType
+
+    def generic_resolve(self, owner, name):
+        if name in owner.layout.methods and isinstance(owner.layout.methods[name], staticmethod):
+            return types.Dispatcher(owner.methods[name])
+        if name in owner.methods:
+            return Method(owner.methods[name], owner)
+        if name in owner.slots:
+            return owner.slots[name]
+        if name in owner.layout.left_out:
+            raise errors.TypingError(
+                f"{name!r} is a {owner.layout.left_out[name]}; a compiled field must be a number,"
+                " a NumPy array, the generator or an object of a @compiled class"
+            )
+        raise errors.TypingError(f"{name!r} is not set when reset() returns")
+
+
+@lower_getattr_generic(ObjectType)
+def get_field(context, builder, owner, pointer, name):
+    if name in owner.methods:
+        return context.get_dummy_value()
+    value = builder.load(owner.slot(builder, pointer, name))
+    return imputils.impl_ret_borrowed(context, builder, owner.slots[name], value)
+
+
+@lower_setattr_generic(ObjectType)
+def set_field(context, builder, signature, args, name):
+    owner, kind = signature.args
+    if name not in owner.layout.assigned or kind == GENERATOR:
+        raise errors.TypingError(f"{name!r} cannot be replaced in compiled code")
+    slot = owner.slot(builder, args[0], name)
+    old = builder.load(slot)
+    context.nrt.incref(builder, kind, args[1])
+    builder.store(args[1], slot)
+    context.nrt.decref(builder, kind, old)
+
+
+def check_assignments(function):
+    """Refuse a store that would narrow a number, which Numba would do in silence."""
+    for result in function.overloads.values():
+        notes = result.type_annotation
+        for block in notes.blocks.values():
+            for step in block.body:
+                if type(step).__name__ == "SetAttr":
+                    field = notes.calltypes[step].args[1]
+                    given = types.unliteral(notes.typemap[step.value.name])
+                    if NUMBER_RANK.get(type(given), 0) > NUMBER_RANK.get(type(field), 3):
+                        problem = f"{step.attr!r} starts as {field} and is given {given}"
+                        advice = "start it as the wider type, such as 0.0 for 0"
+                        raise errors.TypingError(f"{problem}; {advice}", loc=step.loc)
+
+
+def generator_at(context, builder, address):
+    """Numba's view of the `bitgen_t` at an address."""
+    words = builder.inttoptr(address, address.type.as_pointer())
+    state, next_uint64, next_uint32, next_double = (
+        builder.load(cgutils.gep(builder, words, place)) for place in range(4)
+    )
+    bits = context.make_helper(builder, types.NumPyRandomBitGeneratorType("bit_generator"))
+    bits.state = bits.state_address = state
+    bits.fnptr_next_uint64, bits.fnptr_next_uint32 = next_uint64, next_uint32
+    bits.fnptr_next_double = next_double
+    generator = context.make_helper(builder, GENERATOR)
+    generator.bit_generator = bits._getvalue()
+    return generator._getvalue()
+
+
+def assembler(root):
+    """A compiled function that builds the objects from a flat tuple of their values."""
+    objects = [owner for owner, _ in root.walk()]
+    replaced = [owner.values[name] for owner in objects for name in owner.layout.assigned]
+    # If no array can outlive the call, none needs its references counted.
+    borrows = not any(isinstance(kind, types.Array) for kind in replaced)
+
+    def build(context, builder, owner, values):
+        children = {name: build(context, builder, t, values) for name, t in owner.children.items()}
+        pointer = cgutils.alloca_once(builder, context.data_model_manager[owner].struct, zfill=True)
+        for name, child in children.items():
+            builder.store(child, owner.slot(builder, pointer, name))
+        for name, kind in owner.values.items():
+            value = next(values)
+            if kind == GENERATOR:
+                value = generator_at(context, builder, value)
+            elif name in owner.layout.assigned:
+                context.nrt.incref(builder, kind, value)
+            elif borrows and isinstance(kind, types.Array):
+                array = context.make_helper(builder, kind, value)
+                array.meminfo = array.meminfo.type(None)
+                value = array._getvalue()
+            builder.store(value, owner.slot(builder, pointer, name))
+        return pointer
+
+    @intrinsic
+    def assemble(_, values):
+        def generate(context, builder, signature, args):
+            return build(context, builder, root, iter(cgutils.unpack_tuple(builder, args[0])))
+
+        return root(values), generate
+
+    return assemble
+
+
+@intrinsic
+def changes(_, root):
+    """Each object's assigned values and deferred flags, as one tuple."""
+
+    def names(owner):
+        return owner.layout.assigned + owner.flags
+
+    def generate(context, builder, signature, args):
+        slots = [o.slot(builder, at, n) for o, at in root.walk(builder, args[0]) for n in names(o)]
+        return context.make_tuple(builder, signature.return_type, list(map(builder.load, slots)))
+
+    kinds = [owner.slots[name] for owner, _ in root.walk() for name in names(owner)]
+    return types.BaseTuple.from_types(kinds)(root), generate
+
+
+def flag_raiser(method):
+    """A compiled function that notes a call of a deferred method."""
+
+    @intrinsic
+    def raise_flag(_, owner):
+        def generate(context, builder, signature, args):
+            builder.store(cgutils.true_bit, owner.slot(builder, args[0], flag_name(method)))
+            return context.get_dummy_value()
+
+        return types.none(owner), generate
+
+    return raise_flag
+
+
+@intrinsic
+def any_deferred(_, root):
+    """Whether a deferred method has been called."""
+
+    def generate(context, builder, signature, args):
+        called = cgutils.false_bit
+        for owner, pointer in root.walk(builder, args[0]):
+            for name in owner.flags:
+                called = builder.or_(called, builder.load(owner.slot(builder, pointer, name)))
+        return called
+
+    return types.boolean(root), generate
+
+
+def machine_description():
+    """What compiled code depends on besides its source: the platform and the CPU's features."""
+    return cpu_target.target_context.codegen().magic_tuple()
+
+
+def freeze(result):
+    """A compile result as bytes, or None if it holds addresses of this process."""
+    return None if result.library.has_dynamic_globals else serialize.dumps(result._reduce())
+
+
+def thaw(frozen):
+    """The compile result that `freeze` stored."""
+    context = cpu_target.target_context
+    context.refresh()
+    return compiler.CompileResult._rebuild(context, *pickle.loads(frozen))

@@ -1,0 +1,97 @@
+"""The one Gymnasium environment, which serves every task."""
+
+import operator
+import pkgutil
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from bandit_gym.arguments import construct, one_of
+from bandit_gym.envs import render, spaces
+from bandit_gym.protocol import Problem
+from bandit_gym.tasks.base import Task
+from bandit_gym.tasks.streams import world_of
+
+
+class BanditEnv(gym.Env[Any, Any]):
+    """A bandit task behind Gymnasium's interface.
+
+    Actions: an arm's number, or weights on a mixture task.
+    Observations: the task's features or last round's rewards; always 0 if it has neither.
+    Rewards: what the pull really paid. Higher is better.
+    End: `terminated` is true on pull number `horizon`.
+    Info: `regret`, `cumulative_regret`, `best_arm` and `is_best`.
+    Arguments: the task's own; see `bandit-gym list`.
+    """
+
+    metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 10}  # noqa: RUF012
+
+    def __init__(self, task: str, render_mode: str | None = None, **arguments: Any) -> None:
+        if render_mode is not None:
+            self.render_mode = one_of("render_mode", render_mode, ("ansi", "rgb_array"))
+        maker = pkgutil.resolve_name(task)
+        self.task: Task = construct(maker.__name__, maker, (), arguments)
+        if self.task.reading:
+            print(self.task.reading)
+        self.observation_space = spaces.observation_space(self.problem)
+        self.action_space = spaces.action_space(self.problem)
+        self._seed: int | None = None
+        self._episode = 0
+        self._rounds_left = 0
+        self._regret = 0.0
+
+    @property
+    def problem(self) -> Problem:
+        """What an agent may know. Read it after `reset`, which may reorder the arms."""
+        return self.task.problem
+
+    @property
+    def arm_names(self) -> list[str]:
+        """The arms' names, in this episode's order."""
+        return [self.task.names[place] for place in self.task.order]
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        if seed is not None or self._seed is None:
+            super().reset(seed=None if seed is None else operator.index(seed))
+            self._seed, self._episode = self.np_random_seed, 0
+        else:
+            self._episode += 1
+        self.task.reset(world_of(self._seed, self._episode))
+        self._rounds_left, self._regret = self.task.horizon, 0.0
+        info = {"regret": 0.0, "cumulative_regret": 0.0, "best_arm": -1, "is_best": False}
+        return observation_of(self.task), info
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if not self._rounds_left:
+            state = "has not begun" if self._seed is None else "has ended"
+            raise gym.error.ResetNeeded(f"the episode {state}; call reset() before step()")
+        task = self.task
+        reward, regret, best_arm, is_best = task.pull(task.accept(action))
+        self._rounds_left -= 1
+        self._regret += regret
+        info = {
+            "regret": regret,
+            "cumulative_regret": self._regret,
+            "best_arm": best_arm,
+            "is_best": is_best,
+        }
+        return observation_of(task), reward, not self._rounds_left, False, info
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            return None
+        if self._seed is None:
+            raise gym.error.ResetNeeded("the episode has not begun; call reset() before render()")
+        played = self.task.horizon - self._rounds_left
+        title = f"round {played:,} of {self.task.horizon:,}, regret {self._regret:.4g}"
+        draw = render.as_text if self.render_mode == "ansi" else render.as_picture
+        return draw(title, self.arm_names, self.task.pulls)
+
+
+def observation_of(task: Task) -> Any:
+    """The task's observation, as the caller's own copy."""
+    observation = task.observe()
+    return observation.copy() if type(observation) is np.ndarray else observation

@@ -1,0 +1,24 @@
+"""The table of environment ids. A task's module loads only when its id is first made."""
+
+import gymnasium as gym
+
+ENTRY_POINT = "bandit_gym.envs.env:BanditEnv"
+
+TASKS_BY_MODULE = {
+    "fixed": ["TwoArm", "ThreeArm", "Gaussian", "Bernoulli"],
+    "priors": ["BernoulliPrior", "GaussianPrior", "Parametric"],
+    "resampled": ["Data"],
+}
+
+
+def register_all() -> None:
+    """Add every built-in id to Gymnasium's registry."""
+    for module, names in TASKS_BY_MODULE.items():
+        for name in names:
+            task = f"bandit_gym.tasks.{module}:{name}"
+            gym.register(f"Bandit-{name}-v0", ENTRY_POINT, kwargs={"task": task})
+
+
+def registered_ids() -> list[str]:
+    """The ids of all bandit tasks in Gymnasium's registry."""
+    return [name for name, spec in gym.registry.items() if spec.entry_point == ENTRY_POINT]

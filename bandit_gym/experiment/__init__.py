@@ -1,0 +1,1 @@
+"""Many runs: settings, agent look-up, scheduling, result tables and their files."""

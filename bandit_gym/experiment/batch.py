@@ -1,0 +1,125 @@
+"""The work that goes to a worker: a rehearsal, or a batch of runs."""
+
+import copy
+import math
+import time
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bandit_gym.engine.layout import Uncompilable
+from bandit_gym.engine.loop import REGRET, REWARD
+from bandit_gym.engine.player import Player, empty_record, fault
+from bandit_gym.protocol import Floats
+from bandit_gym.tasks.base import Task
+
+if TYPE_CHECKING:
+    from bandit_gym.engine.machine import Machine
+
+Report: TypeAlias = Callable[[int], None]
+"""Takes the number of rounds that a job has played so far."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What some consecutive runs leave behind. Its size does not depend on the horizon."""
+
+    finals: Floats
+    """Each run's regret and total reward."""
+    means: Floats
+    """At each marked round, the mean over runs of regret, total reward and best pulls."""
+    squares: Floats
+    """The sums of squared distances from those means."""
+    pulls: Floats
+    """Each named arm's pulls, summed over runs."""
+    bound: float
+    """The agent's bound, summed over runs, or NaN."""
+    seconds: float
+    actions: NDArray[Any]
+    rewards: Floats
+
+
+@dataclass(frozen=True)
+class Match:
+    """All that a worker needs to know of one agent on one task."""
+
+    label: str
+    task: Task
+    agent: Any
+    seed: int
+    record: bool
+    token: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def player(self, compiled: bool) -> Player:
+        # Each job has its own copies, so none can see what another left behind.
+        task, agent = copy.copy(self.task), copy.deepcopy(self.agent)
+        return Player(
+            self.label, task, agent, self.seed, machine_for(self.token) if compiled else None
+        )
+
+
+@lru_cache(maxsize=256)
+def machine_for(token: str) -> "Machine":
+    """Keeps a match's compiled loops from one job to the next."""
+    from bandit_gym.engine.machine import Machine
+
+    return Machine()
+
+
+def rehearse(match: Match, report: Report) -> str | None:
+    """Compile the match and hold it to Python's pulls. If it will not compile, return why."""
+    try:
+        match.player(compiled=True).rehearse()
+    except Uncompilable as reason:
+        return str(reason)
+    return None
+
+
+def play_batch(match: Match, report: Report, runs: range, compiled: bool) -> Batch:
+    player = match.player(compiled)
+    task, horizon = player.task, player.task.horizon
+    player.warm_up()
+    traces = np.zeros((len(runs), len(player.marks), 3))
+    actions, rewards = empty_record(task.problem, len(runs), horizon if match.record else 0)
+    pulls, bounds = np.zeros(task.n_arms), Bounds(match.label, player.agent)
+    began, done = time.perf_counter(), 0
+
+    def report_round(round_: int) -> None:
+        report(done + round_)
+
+    for row, number in enumerate(runs):
+        player.play(number, traces[row], actions[row], rewards[row], report_round)
+        pulls[task.order] += task.pulls
+        bounds.add(task)
+        done += horizon
+    seconds = time.perf_counter() - began
+    finals, means = traces[:, -1, [REGRET, REWARD]], traces.mean(axis=0)
+    traces -= means
+    squares = np.einsum("rmk,rmk->mk", traces, traces)
+    return Batch(finals, means, squares, pulls, bounds.total, seconds, actions, rewards)
+
+
+class Bounds:
+    """Sums an agent's regret bound over runs, whose gaps may differ."""
+
+    def __init__(self, label: str, agent: Any) -> None:
+        self.label, self.theorem = label, getattr(agent, "regret_bound", None)
+        self.total = 0.0 if self.theorem else math.nan
+        self.gaps: Floats | None = None
+
+    def add(self, task: Task) -> None:
+        if self.theorem is None or math.isnan(self.total):
+            return
+        if task.gaps is not self.gaps:
+            self.gaps = task.gaps
+            try:
+                bound = self.theorem(task.problem, task.gaps.copy())
+                self.latest = math.nan if bound is None else float(bound)
+            except Exception as error:
+                raise fault(self.label, "regret_bound()", error) from None
+        self.total += self.latest

@@ -1,0 +1,50 @@
+"""Loading a user's Python file, afresh each time, in a form that can be sent to workers."""
+
+import hashlib
+import sys
+from pathlib import Path
+from types import ModuleType
+
+from bandit_gym.engine.player import fault
+from bandit_gym.errors import InputError
+
+
+def load_file(name: str) -> tuple[ModuleType, dict[str, str]]:
+    """The file as a module, and hashes of it and of the neighbours that it imports.
+
+    None of them stays in `sys.modules`. So an edit is always seen, and they are pickled with
+    their code, for workers that cannot read the folder.
+    """
+    path = Path(name).expanduser().resolve()
+    if not path.is_file():
+        raise InputError(f"there is no file {name!r} (looked for {path})")
+    module = ModuleType(f"bandit_gym_user_{path.stem}")
+    module.__file__ = str(path)
+    known, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
+    sys.modules[module.__name__] = module
+    sys.path.append(str(path.parent))
+    # Python dates cached bytecode to the second, which a quick edit can slip past.
+    sys.dont_write_bytecode = True
+    try:
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise fault(name, "loading", error) from None
+    finally:
+        sys.path.remove(str(path.parent))
+        sys.dont_write_bytecode = wrote_bytecode
+        neighbours = [each for each in set(sys.modules) - known if is_in(each, path.parent)]
+        files = [Path(str(sys.modules.pop(each).__file__)) for each in neighbours]
+        sys.modules.pop(module.__name__, None)
+    return module, {
+        file.relative_to(path.parent).as_posix(): hashlib.sha256(file.read_bytes()).hexdigest()
+        for file in sorted({path, *files})
+    }
+
+
+def is_in(module: str, folder: Path) -> bool:
+    """Whether a loaded module is Python source that was imported from the folder itself."""
+    top = module.partition(".")[0]
+    file = Path(getattr(sys.modules[module], "__dict__", {}).get("__file__") or "")
+    is_there = file == folder / f"{top}.py" or folder / top in file.parents
+    is_ours = (folder / "bandit_gym").is_dir() and top in ("bandit_gym", "agents")
+    return is_there and file.suffix == ".py" and not is_ours

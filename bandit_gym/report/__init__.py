@@ -1,0 +1,1 @@
+"""Result tables, shown in the terminal, in plots and in TensorBoard."""

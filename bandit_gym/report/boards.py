@@ -1,0 +1,91 @@
+"""TensorBoard logs: a folder for each agent, with the same tags, so that all share the charts."""
+
+import html
+import json
+import re
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.plugins.hparams.summary_v2 import hparams_pb
+from tensorboard.plugins.text.summary_v2 import text_pb
+from tensorboard.summary.writer.record_writer import RecordWriter
+
+from bandit_gym.experiment.folder import safe_name
+from bandit_gym.experiment.tables import Tables
+from bandit_gym.files import write_whole
+from bandit_gym.report.text import one_line
+
+EVENTS = "events.out.tfevents.{}.bandit-gym"
+ARMS_LISTED = 100
+
+
+def write_boards(tables: Tables, folder: Path) -> None:
+    """Replace the logs as a whole, so that a race that went on has each point once."""
+    labels = list(tables.summary["agent"])
+    spellings = Counter(label.casefold() for label in labels)
+    for label in labels:
+        name = safe_name(label, unique=spellings[label.casefold()] > 1)
+        write_log(folder / name, summaries(tables, label))
+
+
+def write_log(folder: Path, steps: Iterable[tuple[int, Any]]) -> None:
+    """Replace a folder's log with these (step, summary) pairs."""
+    now, content = time.time(), BytesIO()
+    writer = RecordWriter(content)
+    writer.write(Event(wall_time=now, file_version="brain.Event:2").SerializeToString())
+    for step, summary in steps:
+        writer.write(Event(wall_time=now, step=step, summary=summary).SerializeToString())
+    folder.mkdir(parents=True, exist_ok=True)
+    for old in folder.glob(EVENTS.format("*")):
+        old.unlink()
+    write_whole(folder / EVENTS.format(time.time_ns()), content.getvalue())
+
+
+def scalars(values: Mapping[str, float]) -> Any:
+    return Summary(value=[Summary.Value(tag=tag, simple_value=at) for tag, at in values.items()])
+
+
+def summaries(tables: Tables, label: str) -> Iterator[tuple[int, Any]]:
+    curves, progress, arms = (
+        frame[frame["agent"] == label] for frame in (tables.curves, tables.progress, tables.arms)
+    )
+    yield 0, hparams_pb(settings(tables, label), start_time_secs=0)
+    series = {
+        "race/cumulative_regret": curves["cumulative_regret"],
+        "race/mean_reward": progress["total_reward"] / progress["round"],
+        "race/best_arm_share": progress["best_arm_share"],
+    }
+    for round_, *values in zip(curves["round"], *series.values(), strict=True):
+        yield round_, scalars(dict(zip(series, values, strict=True)))
+    shown = arms.iloc[np.sort(np.argsort(-arms["pulls"].to_numpy(), kind="stable")[:1000])]
+    for arm, pulls in zip(shown["arm"], shown["pulls"], strict=True):
+        yield arm, scalars({"race/pulls_by_arm": pulls})
+    rows = [
+        f"| {row['arm']} | {as_markdown(row['name'])} | {row['pulls']:,.1f} |"
+        for row in arms.nlargest(ARMS_LISTED, "pulls").to_dict("records")
+    ]
+    yield 0, text_pb("arms", "\n".join(["| arm | name | mean pulls |", "|---|---|---|", *rows]))
+
+
+def settings(tables: Tables, label: str) -> dict[str, Any]:
+    experiment = tables.experiment
+    runs = next(agent["runs"] for agent in experiment["agents"] if agent["label"] == label)
+    given = {
+        f"env.{name}": value if isinstance(value, str | int | float) else json.dumps(value)
+        for name, value in experiment["env_kwargs"].items()
+    }
+    shared = {name: experiment[name] for name in ("env", "horizon", "seed")}
+    return {"agent": label, "runs": runs, **shared, **given}
+
+
+def as_markdown(name: str) -> str:
+    """Text that TensorBoard's Markdown shows as it is."""
+    escaped = html.escape(one_line(name, 300), quote=False)
+    return re.sub(r"[\\`*_\[\]|]", lambda match: f"&#{ord(match[0])};", escaped)

@@ -1,0 +1,45 @@
+"""A progress bar for each agent."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.progress import Progress as Bars
+
+from bandit_gym.experiment.race import Entry, Race
+from bandit_gym.experiment.schedule import Progress
+from bandit_gym.report.text import one_line
+
+
+def new_bars() -> Bars:
+    """Bars on standard error, which leave nothing behind and appear only in a terminal."""
+    console = Console(stderr=True)
+    return Bars(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    )
+
+
+@contextmanager
+def race_progress(race: Race, shown: bool) -> Iterator[Progress]:
+    bars = new_bars()
+    if not shown or bars.disable:
+        yield lambda entry, rounds: None
+        return
+    rows = {
+        entry: bars.add_task(one_line(entry.label, 30), total=entry.runs * entry.task.horizon)
+        for entry in race.entries
+    }
+
+    def show(entry: Entry, rounds: int) -> None:
+        bars.update(rows[entry], completed=rounds)
+
+    with bars:
+        yield show

@@ -1,0 +1,48 @@
+"""Numbers and names as they appear in every kind of output."""
+
+import math
+import unicodedata
+from pathlib import PurePath
+from typing import Any
+
+
+def one_line(name: str, width: int = 60) -> str:
+    """A user's text on one line, without the characters that a terminal would obey."""
+    shown = "".join(" " if unicodedata.category(each) == "Cc" else each for each in name)
+    shown = " ".join(shown.split())
+    return shown if len(shown) <= width else shown[: width - 1] + "…"
+
+
+def figure(value: float) -> str:
+    """About four significant digits, and nothing for NaN."""
+    if math.isnan(value):
+        return ""
+    return f"{value:,.{decimals(value, 4)}f}" if is_ordinary(value) else f"{value:.3g}"
+
+
+def with_margin(value: float, margin: float) -> str:
+    """`value ± margin`, both to the same decimal place."""
+    if math.isnan(margin):
+        return figure(value)
+    if not is_ordinary(scale := max(abs(value), margin)):
+        return f"{value:.3g} ± {margin:.2g}"
+    places = decimals(scale, 4 if margin < scale / 100 else 3)
+    return f"{value:,.{places}f} ± {margin:,.{places}f}"
+
+
+def is_ordinary(value: float) -> bool:
+    return value == 0 or 1e-4 <= abs(value) < 1e12
+
+
+def decimals(value: float, digits: int) -> int:
+    return max(0, digits - 1 - math.floor(math.log10(abs(value)))) if value else 0
+
+
+def headline(experiment: dict[str, Any]) -> str:
+    """The task in a line."""
+    settings = ", ".join(
+        f"{name}={PurePath(value).name if name == 'data' else value}"
+        for name, value in experiment["env_kwargs"].items()
+    )
+    task = f"{experiment['env']} ({one_line(settings, 70)})" if settings else experiment["env"]
+    return f"{task}: {experiment['horizon']:,} pulls, seed {experiment['seed']}"

@@ -1,0 +1,74 @@
+"""What the environments and the engine ask of a task."""
+
+import operator
+from abc import ABC, abstractmethod
+from typing import Any, NoReturn, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bandit_gym.arguments import whole
+from bandit_gym.errors import InputError
+from bandit_gym.protocol import Floats, Ints, Problem
+from bandit_gym.tasks.streams import MAX_ARMS, MAX_HORIZON
+
+Outcome: TypeAlias = tuple[float, float, int, bool]
+"""A pull's reward, its regret, the best arm, and whether the pull was as good as that."""
+
+
+class Task(ABC):
+    """A family of worlds. `reset` draws one, and `observe` and `pull` play it."""
+
+    regret_kind = "pseudo-regret"
+    reading = ""
+    """How the task read the user's table, if it has one."""
+    digest = ""
+    """A hash of that table."""
+
+    pulls: NDArray[Any]
+    """The pulls of each arm so far."""
+
+    def __init__(self, names: tuple[str, ...] | int, horizon: int, **known: Any) -> None:
+        """Take the arms' names or their number, and the other fields of the `Problem`."""
+        self.n_arms = whole("n_arms", len(names) if isinstance(names, tuple) else names)
+        whole("the number of arms", self.n_arms, most=MAX_ARMS)
+        self.names = (
+            names if isinstance(names, tuple) else tuple(map("arm {}".format, range(names)))
+        )
+        self.horizon = whole("horizon", horizon, most=MAX_HORIZON)
+        self.problem = Problem(n_arms=self.n_arms, horizon=self.horizon, **known)
+        self.order: Ints = np.arange(self.n_arms)
+        """For each arm, the place of its name in `names`."""
+        self.gaps: Floats = np.empty(0)
+        """How far each arm's mean is below the best. Empty if arms have no fixed means."""
+
+    @abstractmethod
+    def reset(self, world: int) -> None:
+        """Start the world with this key."""
+
+    def observe(self) -> Any:
+        """What the agent sees before it acts. An array must never be written to again."""
+        return 0
+
+    def accept(self, action: Any) -> Any:
+        """The action in the form that `pull` takes, or an error."""
+        return as_arm(action, self.n_arms)
+
+    @abstractmethod
+    def pull(self, action: Any) -> Outcome:
+        """Play one round."""
+
+
+def as_arm(action: Any, n_arms: int) -> int:
+    """The action as a plain arm number."""
+    try:
+        arm = operator.index(action)
+    except TypeError:
+        arm = -1
+    if not 0 <= arm < n_arms:
+        refuse_arm(action, n_arms)
+    return arm
+
+
+def refuse_arm(action: object, n_arms: int) -> NoReturn:
+    raise InputError(f"the action must be an integer from 0 to {n_arms - 1}; got {action!r}")

@@ -1,0 +1,79 @@
+"""Tasks whose arms each pay independent draws from a fixed distribution."""
+
+from abc import abstractmethod
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtri
+
+from bandit_gym.arguments import flag, number
+from bandit_gym.protocol import Floats, GridPrior
+from bandit_gym.tasks.base import Outcome, Task
+from bandit_gym.tasks.streams import Words, permutation, uniform
+
+
+class MultiArmed(Task):
+    """A subclass gives either `fixed_means` or `draw_means`, and says how an arm pays."""
+
+    fixed_means: Floats
+
+    def __init__(
+        self, names: tuple[str, ...] | int, horizon: int, shuffle: bool, **known: Any
+    ) -> None:
+        super().__init__(names, horizon, **known)
+        self.shuffle = flag("shuffle", shuffle)
+        self.prior = self.problem.prior
+        self.means: Floats = np.empty(0)
+
+    def draw_means(self, world: int | Words) -> Floats:
+        """The arms' means, in the order of their names. A column of worlds gives a row each."""
+        return self.fixed_means
+
+    @abstractmethod
+    def payoff(self, arm: int, luck: float) -> float:
+        """The arm's reward, from a uniform draw."""
+
+    def reset(self, world: int) -> None:
+        self.world = world
+        self.pulls = np.zeros(self.n_arms, np.int64)
+        means = self.draw_means(world)
+        if self.shuffle:
+            self.order = permutation(world, self.n_arms)
+            means = means[self.order]
+            if isinstance(self.prior, GridPrior):
+                shuffled = replace(self.prior, means=self.prior.means[:, self.order])
+                self.problem = replace(self.problem, prior=shuffled)
+        if means is not self.means:
+            self.means = means
+            self.best_arm = int(means.argmax())
+            self.gaps = means[self.best_arm] - means
+
+    def pull(self, arm: int) -> Outcome:
+        count = int(self.pulls[arm]) + 1
+        self.pulls[arm] = count
+        gap = float(self.gaps[arm])
+        return self.payoff(arm, uniform(self.world, arm, count)), gap, self.best_arm, gap == 0.0
+
+
+class BernoulliArms(MultiArmed):
+    """Arms that pay 1 with their mean as the chance, and 0 otherwise."""
+
+    def __init__(self, n_arms: int, horizon: int, shuffle: bool, **known: Any) -> None:
+        super().__init__(n_arms, horizon, shuffle, sigma=0.5, reward_range=(0.0, 1.0), **known)
+
+    def payoff(self, arm: int, luck: float) -> float:
+        return 1.0 if luck < self.means[arm] else 0.0
+
+
+class GaussianArms(MultiArmed):
+    """Arms that pay their mean plus normal noise."""
+
+    def __init__(
+        self, n_arms: int, sigma: float, horizon: int, shuffle: bool, **known: Any
+    ) -> None:
+        self.sigma = number("sigma", sigma, least=0)
+        super().__init__(n_arms, horizon, shuffle, sigma=self.sigma, **known)
+
+    def payoff(self, arm: int, luck: float) -> float:
+        return float(self.means[arm] + self.sigma * ndtri(luck))

@@ -1,0 +1,71 @@
+"""The multi-armed task made from a user's own table."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy.special import gammaincinv
+
+from bandit_gym.arguments import one_of
+from bandit_gym.data import read_arms
+from bandit_gym.errors import DataWarning
+from bandit_gym.protocol import Floats, compiled
+from bandit_gym.tasks.multi_armed import MultiArmed
+from bandit_gym.tasks.streams import INSTANCE, Words, uniforms
+from bandit_gym.tasks.tables import required_table, reward_range
+
+
+@compiled
+class Data(MultiArmed):
+    """Arms that resample a table: counts per arm, or a log with a row per pull.
+
+    `means="observed"` takes the table's rates as true. `means="posterior"` draws them anew at each
+    reset, from a Dirichlet posterior that adds two pulls to each arm, spread evenly over its
+    rewards. For rewards of 0 and 1, that is the posterior of a uniform prior.
+    """
+
+    def __init__(
+        self,
+        data: Any = None,
+        means: str = "observed",
+        horizon: int | None = None,
+        shuffle: bool = False,
+        **reading: Any,
+    ) -> None:
+        self.redraws = one_of("means", means, ("observed", "posterior")) == "posterior"
+        table = read_arms(required_table(data), **reading)
+        self.reading, self.digest = table.reading, table.digest
+        if table.doubt and not self.redraws:
+            warnings.warn(table.doubt, DataWarning, stacklevel=2)
+        self.payoffs, self.counts, self.starts = table.payoffs, table.counts, table.starts
+        self.fixed_means = table.means
+        self.edges = np.concatenate([[0.0], self.counts.cumsum()])
+        low, high = reward_range(self.payoffs)
+        super().__init__(
+            table.names,
+            int(self.counts.sum()) if horizon is None else horizon,
+            shuffle,
+            sigma=(high - low) / 2,
+            reward_range=(low, high),
+        )
+
+    def draw_means(self, world: int | Words) -> Floats:
+        if not self.redraws:
+            return self.fixed_means
+        sizes, firsts = np.diff(self.starts), self.starts[:-1]
+        luck = uniforms(world, INSTANCE, np.arange(len(self.counts)))
+        weights = gammaincinv(self.counts + np.repeat(2 / sizes, sizes), luck)
+        self.edges = np.concatenate([[0.0], weights.cumsum()])
+        return np.add.reduceat(weights * self.payoffs, firsts) / np.add.reduceat(weights, firsts)
+
+    def payoff(self, arm: int, luck: float) -> float:
+        # Entry k of the table owns the stretch from edges[k] to edges[k + 1]: bisect for it.
+        first, end = self.starts[self.order[arm]], self.starts[self.order[arm] + 1]
+        point = self.edges[first] + luck * (self.edges[end] - self.edges[first])
+        while end - first > 1:
+            middle = (first + end) >> 1
+            if point < self.edges[middle]:
+                end = middle
+            else:
+                first = middle
+        return float(self.payoffs[first])

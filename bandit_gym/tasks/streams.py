@@ -1,0 +1,57 @@
+"""Random numbers addressed by position: SplitMix64 (Steele, Lea and Flood 2014).
+
+A draw is a pure function of (world, stream, count). So the k-th pull of an arm pays the same to
+every agent whenever it comes, and no NumPy version can change it.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bandit_gym.protocol import Floats, Ints
+
+Words: TypeAlias = NDArray[np.uint64]
+
+STEP, MIX_1, MIX_2 = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
+WORD = 2**64 - 1
+COUNT_BITS = 40
+
+MAX_HORIZON = 10**12
+MAX_ARMS = 10**6
+
+# Arm i pays from stream i. The streams that serve a whole task lie above every arm's.
+INSTANCE, ORDER, CONTEXT = range(2**23, 2**23 + 3)
+
+
+def scramble(word: int) -> int:
+    """A one-to-one map of 64-bit words that hides any pattern in its input."""
+    word = (word ^ word >> 30) * MIX_1 & WORD
+    word = (word ^ word >> 27) * MIX_2 & WORD
+    return word ^ word >> 31
+
+
+def world_of(seed: int, episode: int = 0) -> int:
+    """The key of all that is random in an episode. It has 63 bits, to fit a signed integer."""
+    return scramble(scramble(seed % WORD) + (episode + 1) * STEP & WORD) >> 1
+
+
+def uniform(world: int, stream: int, count: int) -> float:
+    """One draw, strictly between 0 and 1."""
+    word = scramble(world + ((stream << COUNT_BITS) + count) * STEP & WORD)
+    return ((word >> 12) + 0.5) * 2.0**-52
+
+
+def uniforms(world: int | Words, stream: int | Ints, count: Ints) -> Floats:
+    """`uniform` over arrays, which broadcast."""
+    place = (np.uint64(stream) << COUNT_BITS) + count.astype(np.uint64)
+    word: Any = np.uint64(world) + place * STEP
+    word = (word ^ word >> 30) * MIX_1
+    word = (word ^ word >> 27) * MIX_2
+    draws: Floats = (((word ^ word >> 31) >> 12) + 0.5) * 2.0**-52
+    return draws
+
+
+def permutation(world: int | Words, length: int) -> Ints:
+    """The world's random order of `length` things."""
+    return np.argsort(uniforms(world, ORDER, np.arange(length)), kind="stable")

@@ -1,0 +1,24 @@
+"""Values that are known exactly."""
+
+import math
+
+from bandit_gym.theory.bounds import rounds_after_exploring
+
+
+def bernoulli_kl(p: float, q: float) -> float:
+    """The Kullback-Leibler divergence of a coin with bias p from one with bias q."""
+    if (p > 0 and q <= 0) or (p < 1 and q >= 1):
+        return math.inf
+    heads = p * math.log(p / q) if p > 0 else 0.0
+    tails = (1 - p) * math.log((1 - p) / (1 - q)) if p < 1 else 0.0
+    return heads + tails
+
+
+def normal_cdf(z: float) -> float:
+    return math.erfc(-z / math.sqrt(2)) / 2
+
+
+def etc_regret(gap: float, horizon: int, sigma: float, m: int) -> float:
+    """Δ (m + (T - 2m) Φ(-Δ sqrt(m/2)/σ)): the expected regret of `etc` on two Gaussian arms."""
+    wrong = normal_cdf(-gap * math.sqrt(m / 2) / sigma) if sigma else 0.0
+    return gap * (m + rounds_after_exploring(2, horizon, m) * wrong)

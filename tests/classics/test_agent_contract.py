@@ -1,0 +1,112 @@
+"""What every registered agent promises."""
+
+import copy
+import math
+import pickle
+
+import numpy as np
+import pytest
+from support import AGENT_TEXTS, ENV_IDS, arguments_for, build, gym_loop, make, race
+
+from bandit_gym import CannotPlay
+
+pytestmark = pytest.mark.parametrize("text", AGENT_TEXTS)
+
+# Four equal arms, in the first of these tasks that an agent can play.
+EQUAL_ARMS = [("Bandit-Bernoulli-v0", {"means": [0.5] * 4})]
+# Between them, these reach each kind of compiled task and of posterior.
+COMPILED_ON = ["Bandit-Bernoulli-v0", "Bandit-TwoArm-v0"]
+
+
+def can_play(text, env_id, **arguments):
+    env = make(env_id, **arguments)
+    env.reset(seed=0)
+    try:
+        build(text).reset(env.unwrapped.problem, np.random.default_rng(0))
+    except CannotPlay:
+        return False
+    return True
+
+
+def home_of(text, horizon):
+    """The id and arguments of a task with four equal arms that the agent can play."""
+    tasks = ((env_id, {**arguments, "horizon": horizon}) for env_id, arguments in EQUAL_ARMS)
+    return next(task for task in tasks if can_play(text, task[0], **task[1]))
+
+
+def assert_same_three_ways(text, env_id, arguments):
+    settings = {"env_kwargs": arguments_for(env_id, **arguments), "runs": 2, "seed": 4}
+    actions, rewards, info = gym_loop(make(env_id, **arguments), build(text), seed=4, run=1)
+    for compile in (True, False):
+        results = race(env_id, [text], record=True, compile=compile, **settings)
+        played = results.actions[text][1]
+        if played.ndim > actions.ndim:
+            played = played.argmax(axis=1)
+        np.testing.assert_allclose(played, actions, rtol=0, atol=1e-12)
+        np.testing.assert_allclose(results.rewards[text][1], rewards, rtol=0, atol=1e-12)
+        assert results.runs["cumulative_regret"][1] == pytest.approx(info["cumulative_regret"])
+
+
+def test_compiled_python_and_gym_loops_make_the_same_pulls(text):
+    tasks = [(env_id, {"horizon": 1500}) for env_id in COMPILED_ON]
+    fitting = [task for task in tasks if can_play(text, task[0], **task[1])]
+    for env_id, arguments in [*fitting[:2], home_of(text, horizon=40)]:
+        assert_same_three_ways(text, env_id, arguments)
+
+
+def test_plays_every_task_or_names_an_agent_that_can(text):
+    for env_id in ENV_IDS:
+        env = make(env_id, horizon=8)
+        if can_play(text, env_id, horizon=8):
+            assert len(gym_loop(env, build(text))[0]) == 8
+        else:
+            with pytest.raises(CannotPlay, match=r"use \w"):
+                gym_loop(env, build(text))
+
+
+def test_no_arm_is_favoured_as_the_first_pull(text):
+    env_id, arguments = home_of(text, horizon=10)
+    results = race(env_id, [text], env_kwargs=arguments, runs=4000, record=True)
+    assert np.abs(np.bincount(results.actions[text][:, 0], minlength=4) - 1000).max() <= 110
+
+
+def test_no_arm_is_favoured_over_a_run(text):
+    env_id, arguments = home_of(text, horizon=22)
+    actions = race(env_id, [text], env_kwargs=arguments, runs=4000, record=True).actions[text]
+    pulls = np.stack([(actions == arm).sum(axis=1) for arm in range(4)])
+    errors = pulls.std(axis=1, ddof=1) / math.sqrt(4000)
+    assert (np.abs(pulls.mean(axis=1) - 22 / 4) <= 4 * errors).all()
+
+
+@pytest.mark.parametrize("reward", [math.nan, math.inf])
+def test_a_reward_that_is_no_number_is_refused_and_changes_nothing(text, reward):
+    env_id, arguments = home_of(text, horizon=10)
+    env, agent = make(env_id, **arguments), build(text)
+    observation, _ = env.reset(seed=0)
+    agent.reset(env.unwrapped.problem, np.random.default_rng(0))
+    action = agent.act(observation)
+    next_observation = env.step(action)[0]
+    before = pickle.dumps(agent)
+    with pytest.raises(ValueError, match="the reward must be"):
+        agent.update(observation, action, reward, next_observation)
+    assert pickle.dumps(agent) == before
+
+
+def test_reset_leaves_nothing_of_the_last_run(text):
+    env_id, arguments = home_of(text, horizon=30)
+    env, agent = make(env_id, **arguments), build(text)
+    fresh = copy.deepcopy(agent)
+    gym_loop(env, agent, run=0)
+    np.testing.assert_equal(gym_loop(env, agent, run=1), gym_loop(env, fresh, run=1))
+
+
+def test_can_replay_a_log_without_acting(text):
+    env_id, arguments = home_of(text, horizon=30)
+    env, agent = make(env_id, **arguments), build(text)
+    observation, _ = env.reset(seed=0)
+    agent.reset(env.unwrapped.problem, np.random.default_rng(0))
+    for arm in np.random.default_rng(0).integers(4, size=25):
+        next_observation, reward, *_ = env.step(arm)
+        agent.update(observation, arm, reward, next_observation)
+        observation = next_observation
+    assert agent.act(observation) in env.action_space

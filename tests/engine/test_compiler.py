@@ -1,0 +1,187 @@
+"""Users' own classes in the compiled loop."""
+
+import os
+import textwrap
+
+import numpy as np
+import pytest
+from support import ENV_IDS, arguments_for, python, race
+
+from bandit_gym import AgentError, CompileWarning, between_rounds, compiled
+
+TEMPLATE = """\
+import numpy as np
+from bandit_gym import compiled
+{prelude}
+
+@compiled
+class Mine({base}):
+    def reset(self, problem, rng):
+        self.problem, self.rng, self.t = problem, rng, 0
+        self.totals = np.zeros(problem.n_arms)
+        {reset}
+
+    def act(self, observation):
+        return {act}
+
+    def update(self, observation, action, reward, next_observation):
+        self.t += 1
+        {update}
+"""
+
+
+def agent_file(folder, prelude="", base="", reset="", act="0", update=""):
+    parts = {"base": base, "reset": reset, "act": act, "update": update}
+    (folder / "mine.py").write_text(TEMPLATE.format(prelude=textwrap.dedent(prelude), **parts))
+    return f"{folder / 'mine.py'}:Mine"
+
+
+def pulls(agent, horizon=6, **settings):
+    results = race(
+        "Bandit-Gaussian-v0", {"x": agent}, horizon=horizon, runs=2, record=True, **settings
+    )
+    return results.actions["x"].tolist()
+
+
+@pytest.mark.parametrize("env_id", ENV_IDS)
+def test_every_task_plays_the_same_compiled(env_id):
+    settings = {"env_kwargs": arguments_for(env_id), "horizon": 100, "runs": 3, "record": True}
+    fast, plain = (race(env_id, ["thompson"], compile=how, **settings) for how in (True, False))
+    np.testing.assert_equal(fast.actions, plain.actions)
+    np.testing.assert_allclose(fast.rewards["thompson"], plain.rewards["thompson"], atol=1e-12)
+    np.testing.assert_allclose(fast.curves["cumulative_regret"], plain.curves["cumulative_regret"])
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"act": "self.rng.integers(0, self.problem.n_arms)", "reset": "self.unused = [{}]"},
+        {
+            "act": "np.argmax(self.totals + self.rng.normal(size=10))",
+            "update": "self.totals = 0.9 * self.totals; self.totals[action] += reward",
+        },
+        {
+            "prelude": "class Base:\n step = 3\n @staticmethod\n def wrap(x, n=10): return x % n",
+            "base": "Base",
+            "act": "self.wrap(self.t * self.step, n=7)",
+        },
+    ],
+)
+def test_ordinary_code_compiles_to_the_same_pulls(tmp_path, parts):
+    agent = agent_file(tmp_path, **parts)
+    assert pulls(agent, horizon=700) == pulls(agent, horizon=700, compile=False)
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"prelude": "ARM = {0}", "act": "ARM"},
+        {"prelude": "ARMS = np.array([{0}])\ndef first(): return ARMS[0]", "act": "first()"},
+        {"prelude": "def arm(which={0}): return which", "act": "arm()"},
+        {"prelude": "class B:\n def arm(self): return {0}", "base": "B", "act": "self.arm()"},
+        {"prelude": "def make(k): return lambda: k\narm = make({0})", "act": "arm()"},
+        {"prelude": "class Config:\n ARM = {0}", "act": "Config.ARM"},
+        {"prelude": "import helper", "act": "helper.arm()"},
+        {"prelude": "from helper import arm", "act": "arm()"},
+    ],
+)
+def test_an_edit_anywhere_is_seen(tmp_path, parts):
+    for arm in (1, 2):
+        (tmp_path / "helper.py").write_text(f"ARM = {arm}\ndef arm(): return ARM")
+        agent = agent_file(tmp_path, **{name: code.format(arm) for name, code in parts.items()})
+        assert pulls(agent) == [[arm] * 6] * 2
+
+
+CHOICE = 1
+
+
+def test_a_global_changed_in_a_notebook_is_seen(monkeypatch):
+    @compiled
+    class Local:
+        def reset(self, problem, rng): ...
+        def act(self, observation):
+            return CHOICE
+
+        def update(self, observation, action, reward, next_observation): ...
+
+    assert pulls(Local()) == [[1] * 6] * 2
+    monkeypatch.setitem(globals(), "CHOICE", 2)
+    assert pulls(Local()) == [[2] * 6] * 2
+
+
+@pytest.mark.parametrize(
+    ("parts", "message"),
+    [
+        ({"update": "self.t += 0.5", "act": "int(self.t)"}, r"line 17: 't' starts as int64"),
+        ({"reset": "self.seen = []", "act": "len(self.seen)"}, "line 13: 'seen' is a list"),
+        ({"update": "self.late = 1"}, "line 17: 'late' is not set"),
+        ({"act": "self.rng.choice(3)"}, "line 13: .*choice"),
+        ({"update": "import json"}, "line 1[57]"),
+    ],
+)
+def test_what_will_not_compile_runs_as_python_with_one_warning(tmp_path, parts, message):
+    agent = agent_file(tmp_path, **parts)
+    with pytest.warns(CompileWarning, match=f"mine.py, {message}") as caught:
+        assert pulls(agent) == pulls(agent, compile=False)
+    assert len(caught) == 1
+
+
+@pytest.mark.parametrize("compile", [True, False])
+@pytest.mark.parametrize(
+    ("parts", "message"),
+    [
+        ({"act": "-1 if self.t == 900 else 0"}, "the action must be .* got -1"),
+        ({"act": "10 if self.t == 900 else 0"}, "from 0 to 9; got 10"),
+        ({"update": "self.totals[self.t // 901 * 10] = 1"}, r'mine.py", line 17.*IndexError'),
+        ({"update": "if self.t == 901: raise KeyError('x')"}, r'mine.py", line 17.*KeyError'),
+    ],
+)
+def test_a_late_fault_names_the_run_and_round(tmp_path, parts, message, compile):
+    with pytest.raises(AgentError, match=f"(?s)x failed in run 0, round 901:.*{message}"):
+        pulls(agent_file(tmp_path, **parts), horizon=1000, compile=compile)
+
+
+def test_pulls_that_differ_when_compiled_stop_the_agent(tmp_path):
+    with pytest.raises(AgentError, match=r"as Python and \d when compiled.*--no-compile"):
+        pulls(agent_file(tmp_path, act="np.random.randint(10)"), horizon=100)
+
+
+@compiled
+class Replanning:
+    def reset(self, problem, rng):
+        self.t, self.plan = 0, np.zeros(1, np.int64)
+
+    def act(self, observation):
+        return self.plan[-1]
+
+    def update(self, observation, action, reward, next_observation):
+        self.t += 1
+        if self.t % 2 == 0:
+            self.replan()
+
+    @between_rounds
+    def replan(self):
+        self.plan = np.array([*self.plan.tolist(), len({1: self.t}) + self.t], np.int32)
+
+
+def test_work_between_rounds_runs_in_python_and_may_change_types():
+    assert pulls(Replanning()) == [[0, 0, 3, 3, 5, 5]] * 2
+
+
+def test_the_disk_cache_is_used_mended_and_optional(tmp_path):
+    def compilations(cache):
+        script = """
+            import bandit_gym
+            from numba.core import event
+            with event.install_recorder("numba:compile") as compiles:
+                results = bandit_gym.compare("Bandit-TwoArm-v0", ["greedy"], runs=3, jobs=1)
+            print(bool(compiles.buffer), results.summary["total_reward"][0])
+        """
+        return python(script, env=os.environ | {"BANDIT_GYM_CACHE": str(cache)}).split()
+
+    compiled_first, reward = compilations(tmp_path)
+    assert (compiled_first, compilations(tmp_path)) == ("True", ["False", reward])
+    (stored,) = tmp_path.iterdir()
+    stored.write_bytes(stored.read_bytes()[:-50] + bytes(50))
+    assert compilations(tmp_path) == ["True", reward]
+    assert compilations(stored / "cannot be made") == ["True", reward]

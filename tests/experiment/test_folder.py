@@ -1,0 +1,84 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import AB_TABLE, race
+
+import bandit_gym
+from bandit_gym import InputError
+from bandit_gym.experiment.tables import TABLE_NAMES
+
+AWKWARD = ["</script>", "[/bold]", "$5 off_$", "=1+1", "../x", "NA", "007", "'x", "a\r\nb", "-2"]
+
+
+def contents(folder, pattern="**/*"):
+    files = (path for path in folder.glob(pattern) if path.is_file() and path.name != ".lock")
+    return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
+def play(out, agents=("ucb",), **settings):
+    settings = {"env_kwargs": {"data": AB_TABLE}, "horizon": 50, "runs": 300} | settings
+    return race("Bandit-Data-v0", agents, out=out, **settings)
+
+
+def test_awkward_names_stay_text_and_come_back_unchanged(tmp_path):
+    table = pd.DataFrame({"arm": AWKWARD, "trials": 100, "successes": [90] + [10] * 9})
+    agents = dict.fromkeys(AWKWARD, "ucb")
+    results = play(None, agents, env_kwargs={"data": table}, runs=1, record=True)
+    results.save(tmp_path / "out")
+    loaded = bandit_gym.load(tmp_path / "out")
+    for name in TABLE_NAMES:
+        pd.testing.assert_frame_equal(
+            getattr(loaded, name), getattr(results, name), check_exact=True
+        )
+    np.testing.assert_equal((loaded.actions, loaded.rewards), (results.actions, results.rewards))
+    assert loaded.experiment == results.experiment
+    assert list(loaded.arms["name"][:10]) == AWKWARD
+    assert "\n'=1+1," in (tmp_path / "out" / "summary.csv").read_text()
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+    assert len(list((tmp_path / "out" / "tensorboard").iterdir())) == len(AWKWARD)
+
+
+def test_more_runs_and_agents_extend_a_folder_without_replaying(tmp_path):
+    play(tmp_path / "grown")
+    (first,) = (tmp_path / "grown").glob("batches/*/0.npz")
+    written = first.stat().st_mtime_ns
+    for name in ("grown", "whole"):
+        play(tmp_path / name, ["etc", "ucb"], runs=600)
+    assert first.stat().st_mtime_ns == written
+    for name in ("runs.csv", "curves.csv", "arms.csv"):
+        assert contents(tmp_path / "grown", name) == contents(tmp_path / "whole", name)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"seed": 1}, "its seed is 0, not 1"),
+        ({"horizon": 60}, "its horizon is 50"),
+        ({"runs": 10}, "300 runs of 'ucb'"),
+        ({"agents": ["etc"]}, "also has the agent 'ucb'"),
+        ({"agents": {"ucb": "ucb(delta=0.1)"}}, "arguments of 'ucb' have changed"),
+        ({"env_kwargs": {"data": AB_TABLE.assign(visitors=401)}}, "table had other contents"),
+    ],
+)
+def test_any_other_change_is_refused_and_the_folder_left_alone(tmp_path, change, message):
+    play(tmp_path)
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match=message):
+        play(tmp_path, **change)
+    assert contents(tmp_path) == before
+
+
+def test_a_strangers_files_are_not_overwritten(tmp_path):
+    (tmp_path / "summary.csv").write_text("mine")
+    with pytest.raises(InputError, match=r"already has a summary\.csv"):
+        play(tmp_path)
+    assert list(contents(tmp_path).values()) == [b"mine"]
+
+
+def test_a_later_format_is_refused_by_name(tmp_path):
+    (tmp_path / "experiment.json").write_text(json.dumps({"format": 99}))
+    for use in (bandit_gym.load, play):
+        with pytest.raises(InputError, match="format version 99"):
+            use(tmp_path)

@@ -1,0 +1,107 @@
+"""What the contract tests know about the registered envs and agents."""
+
+import shutil
+import subprocess
+import sys
+import textwrap
+from contextlib import contextmanager
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import pandas as pd
+import pytest
+
+import bandit_gym
+from bandit_gym.envs.ids import registered_ids
+from bandit_gym.experiment.agent_text import parse_agent
+from bandit_gym.experiment.registry import class_named, registered
+
+ROOT = Path(__file__).parents[1]
+ENV_IDS = registered_ids()
+
+AB_TABLE = pd.DataFrame(
+    {"variant": ["old", "new", "bold"], "visitors": [400, 400, 200], "conversions": [40, 120, 30]}
+)
+NEEDED_BY_ENV = {"Bandit-Data-v0": {"data": AB_TABLE}}
+
+NEEDED_BY_AGENT = {"doubling": "doubling(moss)"}
+AGENT_TEXTS = [
+    NEEDED_BY_AGENT.get(name, name) for name in registered() if hasattr(class_named(name), "act")
+]
+
+
+def arguments_for(env_id, **arguments):
+    return NEEDED_BY_ENV.get(env_id, {}) | arguments
+
+
+def make(env_id, **arguments):
+    return gym.make(env_id, **arguments_for(env_id, **arguments))
+
+
+def build(text):
+    return parse_agent(text).build()
+
+
+def ready(agent, seed=0, **problem):
+    """An agent, or its text, after `reset`."""
+    agent = build(agent) if isinstance(agent, str) else agent
+    agent.reset(bandit_gym.Problem(**problem), np.random.default_rng(seed))
+    return agent
+
+
+def feed(agent, arm, rewards):
+    for reward in rewards:
+        agent.update(0, arm, reward, 0)
+
+
+def gym_loop(env, agent, seed=0, run=0):
+    """One run as the README plays it. Returns the actions, the rewards and the last info."""
+    env_seed, agent_seed = bandit_gym.run_seeds(seed, run)
+    observation, info = env.reset(seed=env_seed)
+    agent.reset(env.unwrapped.problem, np.random.default_rng(agent_seed))
+    actions, rewards, terminated = [], [], False
+    while not terminated:
+        action = agent.act(observation)
+        next_observation, reward, terminated, _, info = env.step(action)
+        actions.append(np.copy(action))
+        rewards.append(reward)
+        agent.update(observation, action, reward, next_observation)
+        observation = next_observation
+    return np.array(actions), np.array(rewards), info
+
+
+def race(env, agents, **settings):
+    """`compare` in this process."""
+    return bandit_gym.compare(env, agents, **{"jobs": 1, **settings})
+
+
+def row_of(results, label):
+    return results.summary.set_index("agent").loc[label]
+
+
+def write(path, source):
+    path.write_text(textwrap.dedent(source))
+    return path
+
+
+def python(source, **options):
+    """The output of some code in a new interpreter."""
+    words = [sys.executable, "-c", textwrap.dedent(source)]
+    done = subprocess.run(words, capture_output=True, text=True, timeout=300, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@contextmanager
+def browser_page():
+    """A page in headless Chromium."""
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        yield browser.new_page(viewport={"width": 1300, "height": 1000})
+        browser.close()
