@@ -63,9 +63,9 @@ def split_text(
     table.columns = [Column(title, at + 1, frame[at]) for at, title in enumerate(titles)]
     # pandas pads short rows in silence. Only then is the slow look at each row needed.
     full = sum(max(len(row) - 1, 0) for row in head[:header]) + len(frame) * (width - 1)
-    if width > len(titles) or (
-        frame[width - 1].isin(["", np.nan]).any() and ('"' in text or text.count(separator) != full)
-    ):
+    last = table.columns[-1]
+    ends_empty = (last.cells.isin([""]) if last.cells.dtype == object else last.holds("")).any()
+    if width > len(titles) or (ends_empty and ('"' in text or text.count(separator) != full)):
         _refuse_ragged(table, text, header, titles)
     return table
 

@@ -71,7 +71,9 @@ def sheet_as_csv(source: str, content: bytes, layout: Layout) -> tuple[str, str]
 def _chosen_sheet(source: str, book: CalamineWorkbook, wanted: str | None) -> str:
     names = book.sheet_names
     if wanted is None:
-        filled = [name for name in names if book.get_sheet_by_name(name).start is not None]
+        widths = {name: book.get_sheet_by_name(name).width for name in names}
+        # Beside a table, a sheet of one column is notes.
+        filled = [name for name in names if widths[name] > 1] or list(filter(widths.get, names))
         if len(filled) > 1:
             raise InputError(
                 f"{source} has the sheets {some(filled)}. Choose one, as in sheet={filled[0]!r}."

@@ -65,6 +65,13 @@ def test_fault_far_down_a_long_log(saved, step, cell, message):
         read_arms(saved(f"arm,reward\n{rows}B,{cell}\n"))
 
 
+@pytest.mark.parametrize("note", ["ok", "note {}", "{}", "{}.25"])
+def test_short_row_far_down_a_long_log(saved, note):
+    rows = "".join(f"A,1,{note.format(row)}\n" for row in range(500))
+    with pytest.raises(InputError, match="row 502 has 2 cells"):
+        read_arms(saved(f"arm,reward,note\n{rows}B,7\n"))
+
+
 def test_counts_of_ratings(saved):
     path = saved("film,5,1,3\nUp,6,1,3\nCars,0,2,2\n")
     table = read_arms(path, arm="film", counts={5: 1, 1: 0, 3: 0.5})

@@ -74,9 +74,9 @@ def test_names_stay_as_typed(saved, names):
 def test_workbook(workbook):
     rows = [[], [None, "Spring test"], [None, "Variant", "Visitors", "Conversions"]]
     rows += [[None, "Café", 12000, 480.0], [], [None, "NA", "11,950", 523]]
-    assert_clean(read_arms(workbook(Results=rows)))
-    path = workbook(Notes=[["Hello"]], Results=[*rows, [None, "C", None, 1]])
-    with pytest.raises(InputError, match=r"sheets 'Notes', 'Results'.*sheet="):
+    assert_clean(read_arms(workbook(Notes=[["Hello"]], Results=rows)))
+    path = workbook(Costs=[["A", 1]], Results=[*rows, [None, "C", None, 1]])
+    with pytest.raises(InputError, match=r"sheets 'Costs', 'Results'.*sheet="):
         read_arms(path)
     with pytest.raises(InputError, match="row 7, column 'Visitors' is empty"):
         read_arms(path, sheet="results")
