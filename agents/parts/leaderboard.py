@@ -67,7 +67,7 @@ class Leaderboard:
 
 @lru_cache(maxsize=8)
 def empty_tree(n_arms: int) -> tuple[Floats, Ints]:
-    first_leaf = 1 << (n_arms - 1).bit_length()
+    first_leaf = 1 << int(n_arms - 1).bit_length()
     ties = np.zeros(2 * first_leaf, np.int64)
     ties[first_leaf : first_leaf + n_arms] = 1
     for node in range(first_leaf - 1, 0, -1):

@@ -41,7 +41,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def task_class(env: str) -> Any:
-    task = gym.spec(env).kwargs["task"]
+    task = gym.spec(env).kwargs["task_class"]
     return pkgutil.resolve_name(task) if isinstance(task, str) else task
 
 

@@ -161,8 +161,8 @@ def explain(error: Exception) -> str:
     report = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     lines = (line.strip() for line in report.splitlines())
     reason = next((line for line in lines if line and not line.startswith("Failed in")), "")
-    places = re.findall(r'File "(.+?)", line (\d+)|(?: at|During: .*) (\S+\.py) \((\d+)\)', report)
+    places = re.findall(r'File "(.+?)", line (\d+)|(?: at|Raised from) (\S+\.py) \((\d+)\)', report)
     for path, line in (filter(None, place) for place in places):
         if not {ENGINE, Path(numba.__file__).parent} & set(Path(path).resolve().parents):
-            return f"{path}, line {line}: {reason}"
+            return f"{path}, line {line}: {reason.partition(' Raised from')[0]}"
     return reason or repr(error)

@@ -1,7 +1,9 @@
 """Plays one agent's runs on one task: compiled where it can, in chunks, with faults named."""
 
+import copy
 import time
 import traceback
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +16,7 @@ from bandit_gym.engine.layout import Uncompilable
 from bandit_gym.engine.learning import let_learn
 from bandit_gym.engine.loop import Run
 from bandit_gym.engine.seeds import seeds_of
-from bandit_gym.errors import AgentError, CannotPlay
+from bandit_gym.errors import AgentError, CannotPlay, CompileWarning
 from bandit_gym.protocol import Agent, Floats, Problem
 from bandit_gym.tasks.base import Task
 from bandit_gym.tasks.streams import world_of
@@ -109,8 +111,9 @@ class Player:
             return
         try:
             self.machine.play(run, stop)
-        except Uncompilable:
+        except Uncompilable as reason:
             # The fields took new types in mid-run. Python can go on from here with the same pulls.
+            warn_of_python(self.label, str(reason))
             self.machine = None
         except Exception as error:
             # Compiled code has no traceback: the same run as Python gives one.
@@ -123,10 +126,12 @@ class Player:
         """Play the start of the first run both ways, and compare. May raise `Uncompilable`."""
         assert self.machine is not None
         rounds = min(self.task.horizon, REHEARSAL_ROUNDS)
+        untouched = copy.deepcopy(self.agent)
         plain, deadline = self.fresh_run(0, rounds), time.perf_counter() + REHEARSAL_SECONDS
         with self.blamed(0, plain):
             while plain.round < rounds and (not plain.round or time.perf_counter() < deadline):
                 plain.play(min(plain.round + 10, rounds))
+        self.agent = untouched
         fast = self.fresh_run(0, rounds)
         self.machine.prepare(fast)
         self.advance(0, fast, plain.round)
@@ -151,6 +156,11 @@ class Player:
         except (Exception, SystemExit) as error:
             where = f"run {number}, round {min(run.round + 1, self.task.horizon)}"
             raise fault(self.label, where, error) from None
+
+
+def warn_of_python(label: str, reason: str) -> None:
+    message = f"{label} will not compile, and runs as Python. {reason}"
+    warnings.warn(message, CompileWarning, stacklevel=1)
 
 
 def fault(label: str, where: str, error: BaseException) -> AgentError:

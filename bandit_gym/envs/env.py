@@ -27,10 +27,10 @@ class BanditEnv(gym.Env[Any, Any]):
 
     metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 10}  # noqa: RUF012
 
-    def __init__(self, task: str, render_mode: str | None = None, **arguments: Any) -> None:
+    def __init__(self, task_class: str, render_mode: str | None = None, **arguments: Any) -> None:
         if render_mode is not None:
             self.render_mode = one_of("render_mode", render_mode, ("ansi", "rgb_array"))
-        maker = pkgutil.resolve_name(task)
+        maker = pkgutil.resolve_name(task_class)
         self.task: Task = construct(maker.__name__, maker, (), arguments)
         if self.task.reading:
             print(self.task.reading)

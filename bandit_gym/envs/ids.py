@@ -16,7 +16,7 @@ def register_all() -> None:
     for module, names in TASKS_BY_MODULE.items():
         for name in names:
             task = f"bandit_gym.tasks.{module}:{name}"
-            gym.register(f"Bandit-{name}-v0", ENTRY_POINT, kwargs={"task": task})
+            gym.register(f"Bandit-{name}-v0", ENTRY_POINT, kwargs={"task_class": task})
 
 
 def registered_ids() -> list[str]:

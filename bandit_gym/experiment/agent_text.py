@@ -16,7 +16,7 @@ from bandit_gym.experiment.registry import class_named, registered
 from bandit_gym.experiment.user_files import load_file
 
 AGENT_METHODS = ("reset", "act", "update")
-TEXT = re.compile(r"([^(]+?|.+?\.py:\w+)\s*(?:\((.*)\))?", re.DOTALL)
+TEXT = re.compile(r"((?:[^(]|\([^():]*\))+?\.py:\w+|[^(]+?)\s*(?:\((.*)\))?", re.DOTALL)
 KEYWORD = re.compile(r"(\w+)\s*=(?!=)\s*(.*)", re.DOTALL)
 TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|.""", re.DOTALL)
 

@@ -1,6 +1,7 @@
 """Where jobs run: in this process, or in local workers."""
 
 import os
+import pickle
 import signal
 import threading
 import time
@@ -11,12 +12,12 @@ from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import Any, Self, TypeAlias
 
-import cloudpickle
 import loky
 
 from bandit_gym.arguments import whole
 from bandit_gym.errors import AgentError, InputError
 from bandit_gym.experiment.batch import Report
+from bandit_gym.experiment.packing import pack
 
 Job: TypeAlias = Callable[[Report], Any]
 
@@ -92,7 +93,7 @@ class Worker:
     def start(self, job: Job, report: Report) -> Future[Any]:
         self.relay_reports()
         self.report = report
-        future: Future[Any] = self.pool.submit(run_in_worker, cloudpickle.dumps(job))
+        future: Future[Any] = self.pool.submit(run_in_worker, pack(job))
         self.future = future
         return future
 
@@ -144,4 +145,4 @@ def run_in_worker(pickled_job: bytes) -> Any:
             with suppress(OSError):
                 channel[0].send(rounds)
 
-    return cloudpickle.loads(pickled_job)(report)
+    return pickle.loads(pickled_job)(report)

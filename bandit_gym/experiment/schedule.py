@@ -1,18 +1,17 @@
 """Getting every batch of a race played, or read back from the folder."""
 
-import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from functools import partial
 from typing import Any, TypeAlias
 
-import cloudpickle
-
-from bandit_gym.errors import AgentError, CompileWarning, InputError
+from bandit_gym.engine.player import warn_of_python
+from bandit_gym.errors import AgentError, InputError
 from bandit_gym.experiment.batch import Match, play_batch, rehearse
 from bandit_gym.experiment.crews import Crew
 from bandit_gym.experiment.folder import Folder
+from bandit_gym.experiment.packing import pack
 from bandit_gym.experiment.race import Entry, Race
 from bandit_gym.experiment.tally import Tally
 from bandit_gym.protocol import is_compiled
@@ -106,8 +105,7 @@ class Schedule:
         if runs is None:
             lane.rehearsed, lane.compiled = True, result is None
             if result:
-                message = f"{label} will not compile, and runs as Python. {result}"
-                warnings.warn(message, CompileWarning, stacklevel=1)
+                warn_of_python(label, result)
             return
         if self.folder:
             self.folder.write_batch(label, runs, result)
@@ -120,7 +118,7 @@ def require_portable(race: Race) -> None:
     """Refuse an agent that cannot be sent to another process."""
     for entry in race.entries:
         try:
-            cloudpickle.dumps(entry.agent)
+            pack(entry.agent)
         except Exception as error:
             raise InputError(
                 f"{entry.label} cannot be sent to a worker ({error}). Make such things in"

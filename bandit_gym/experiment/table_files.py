@@ -102,9 +102,7 @@ def read_csv(path: Path) -> pd.DataFrame:
         raise InputError(f"{path} is missing; if the race was cut short, run its command again")
     converters = dict.fromkeys(TEXT_COLUMNS, lambda text: text.removeprefix("'"))
     try:
-        frame = pd.read_csv(
-            path, converters=converters, keep_default_na=False, float_precision="round_trip"
-        )
+        frame = pd.read_csv(path, converters=converters, keep_default_na=False)
         for name in frame.select_dtypes(exclude="number").columns.difference(list(TEXT_COLUMNS)):
             frame[name] = frame[name].replace("", "nan").astype(float)
     except ValueError as error:

@@ -12,7 +12,7 @@ from bandit_gym.errors import DataWarning
 from bandit_gym.protocol import Floats, compiled
 from bandit_gym.tasks.multi_armed import MultiArmed
 from bandit_gym.tasks.streams import INSTANCE, Words, uniforms
-from bandit_gym.tasks.tables import required_table, reward_range
+from bandit_gym.tasks.tables import read_for, reward_range
 
 
 @compiled
@@ -33,7 +33,7 @@ class Data(MultiArmed):
         **reading: Any,
     ) -> None:
         self.redraws = one_of("means", means, ("observed", "posterior")) == "posterior"
-        table = read_arms(required_table(data), **reading)
+        table = read_for(self, read_arms, data, **reading)
         self.reading, self.digest = table.reading, table.digest
         if table.doubt and not self.redraws:
             warnings.warn(table.doubt, DataWarning, stacklevel=2)

@@ -1,16 +1,26 @@
 """What the tasks made from users' tables share."""
 
-from typing import Any
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar
 
+from bandit_gym.arguments import refuse_unknown
+from bandit_gym.data.layout import Layout
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats
 
+Table = TypeVar("Table")
 
-def required_table(data: Any) -> Any:
-    """The `data` argument, which has no default."""
+
+def read_for(task: object, reader: Callable[..., Table], data: Any, **arguments: Any) -> Table:
+    """The task's table. An unknown argument may be a misspelling of the task's or the reader's."""
+    takers = type(task), reader, Layout
+    named = (each for taker in takers for each in inspect.signature(taker).parameters.values())
+    known = {each.name: None for each in named if each.kind is not each.VAR_KEYWORD}
+    refuse_unknown("it", arguments, known)
     if data is None:
         raise InputError("it has no default table: pass --data FILE, or data= a path or DataFrame")
-    return data
+    return reader(data, **arguments)
 
 
 def reward_range(rewards: Floats) -> tuple[float, float]:

@@ -9,7 +9,7 @@ import bandit_gym
 from bandit_gym import InputError
 from bandit_gym.experiment.tables import TABLE_NAMES
 
-AWKWARD = ["</script>", "[/bold]", "$5 off_$", "=1+1", "../x", "NA", "007", "'x", "a\r\nb", "-2"]
+AWKWARD = ["</script>", "[/bold]", "$5 off_$", "=1+1", "../x", "NA", "007", "'x", "a\nb", "-2"]
 
 
 def contents(folder, pattern="**/*"):
@@ -24,7 +24,7 @@ def play(out, agents=("ucb",), **settings):
 
 def test_awkward_names_stay_text_and_come_back_unchanged(tmp_path):
     table = pd.DataFrame({"arm": AWKWARD, "trials": 100, "successes": [90] + [10] * 9})
-    agents = dict.fromkeys(AWKWARD, "ucb")
+    agents = dict.fromkeys([*AWKWARD, "a\rb"], "ucb")
     results = play(None, agents, env_kwargs={"data": table}, runs=1, record=True)
     results.save(tmp_path / "out")
     loaded = bandit_gym.load(tmp_path / "out")
@@ -37,7 +37,7 @@ def test_awkward_names_stay_text_and_come_back_unchanged(tmp_path):
     assert list(loaded.arms["name"][:10]) == AWKWARD
     assert "\n'=1+1," in (tmp_path / "out" / "summary.csv").read_text()
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
-    assert len(list((tmp_path / "out" / "tensorboard").iterdir())) == len(AWKWARD)
+    assert len(list((tmp_path / "out" / "tensorboard").iterdir())) == len(agents)
 
 
 def test_more_runs_and_agents_extend_a_folder_without_replaying(tmp_path):
