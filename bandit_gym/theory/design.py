@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bandit_gym.arguments import array, number
-from bandit_gym.theory.span import Floats, span_coordinates
+from bandit_gym.protocol import Floats
+from bandit_gym.theory.span import span_coordinates
 
 # Rounding in `g` itself could keep a smaller tolerance from ever being met.
 LEAST_TOLERANCE = 1e-10
@@ -124,7 +125,7 @@ def _newton(points: Floats, weights: Floats) -> Floats:
         weights[used] = _advance(weights[used], step, 1 / (1 + decrement))
         if decrement < 1e-6 and weights[used].all():
             break
-    return weights / weights.sum()
+    return weights / float(weights.sum())
 
 
 def _caratheodory(points: Floats, weights: Floats) -> Floats:
@@ -137,12 +138,22 @@ def _caratheodory(points: Floats, weights: Floats) -> Floats:
     rank = points.shape[1]
     most = rank * (rank + 1) // 2
     weights = weights.copy()
-    while len(used := np.flatnonzero(weights)[: most + 1]) > most:
+    while len(used := np.flatnonzero(weights)) > most:
         rows, columns = np.triu_indices(rank)
         products = points[used][:, rows] * points[used][:, columns]
-        null = np.linalg.qr(products, mode="complete").Q[:, -1]
-        weights[used] = _advance(weights[used], -null if null.sum() > 0 else null, math.inf)
-    return weights / weights.sum()
+        moves = np.linalg.qr(products, mode="complete").Q[:, most:].T
+        while len(moves):
+            move = -moves[0] if moves[0].sum() > 0 else moves[0]
+            weights[used] = _advance(weights[used], move, math.inf)
+            kept = weights[used] > 0
+            if np.count_nonzero(~kept) > 1:  # a tie: start again with the arms that are left
+                break
+            # Combine the moves so that none touches the emptied arm, which saves a new QR.
+            touch = moves[:, kept.argmin()]
+            pivot = np.abs(touch).argmax()
+            moves = moves - np.outer(touch / touch[pivot], moves[pivot])
+            moves, used = np.delete(moves, pivot, axis=0)[:, kept], used[kept]
+    return weights / float(weights.sum())
 
 
 def _advance(weights: Floats, direction: Floats, length: float) -> Floats:

@@ -1,9 +1,8 @@
 """Coordinates for arms within the space that they span, whatever their units and lengths."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from bandit_gym.protocol import Floats
 
 ROUNDING = 8 * np.finfo(np.float64).eps
 # Below this share of its column's largest entry, a difference is too near underflow to trust.
