@@ -35,6 +35,10 @@ CASES = {
 }
 
 
+def rounded(value: Any, digits: int) -> str:
+    return f"{float(f'{value:.{digits}g}'):,g}"
+
+
 def row(name: str, runs: int, seed: int, jobs: int) -> list[str]:
     """A case's mean regret ± standard error for each agent, then the learners' mean cost."""
     case = CASES[name]
@@ -48,7 +52,7 @@ def row(name: str, runs: int, seed: int, jobs: int) -> list[str]:
         jobs=jobs,
     ).summary.set_index("agent")
     regrets = [
-        f"{each.cumulative_regret:,.5g} ± {each.cumulative_regret_se:,.3g}"
+        f"{rounded(each.cumulative_regret, 3)} ± {rounded(each.cumulative_regret_se, 2)}"
         for each in summary.loc[["random", *LEARNERS]].itertuples()
     ]
     seconds = summary.loc[LEARNERS, "seconds"].mean() / runs * 2000 / case.horizon
