@@ -3,12 +3,20 @@
 from agents.action_elimination import ActionElimination
 from agents.ada_ucb import AdaUCB
 from agents.anytime_ucb import AnytimeUCB
+from agents.cover import cover_point, hedge_cover
 from agents.doubling import Doubling
 from agents.epsilon_greedy import EpsilonGreedy
+from agents.erm import online_erm
 from agents.etc import ETC
 from agents.exp3 import Exp3
+from agents.ftl import FTL
 from agents.greedy import Greedy
+from agents.hedge import Hedge
 from agents.kl_ucb import KLUCB
+from agents.lazy_ftl import LazyFTL
+from agents.lin_elimination import LinElimination
+from agents.lin_thompson import LinThompson
+from agents.linucb import LinUCB
 from agents.moss import MOSS
 from agents.phased_elimination import PhasedElimination
 from agents.rl import A2C, DQN, PPO
@@ -21,6 +29,7 @@ __all__ = [
     "A2C",
     "DQN",
     "ETC",
+    "FTL",
     "KLUCB",
     "MOSS",
     "PPO",
@@ -33,7 +42,15 @@ __all__ = [
     "EpsilonGreedy",
     "Exp3",
     "Greedy",
+    "Hedge",
+    "LazyFTL",
+    "LinElimination",
+    "LinThompson",
+    "LinUCB",
     "PhasedElimination",
     "Random",
     "Thompson",
+    "cover_point",
+    "hedge_cover",
+    "online_erm",
 ]

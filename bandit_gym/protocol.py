@@ -108,8 +108,9 @@ def compiled(cls: Class) -> Class:
 def between_rounds(method: Method) -> Method:
     """Mark a method of a compiled class as rare, heavy work that stays in Python.
 
-    It takes no arguments, and must be the last thing that `update` does: the compiled loop
-    finishes the round, and only then steps out to call it.
+    It takes no arguments. The compiled loop steps out to call it only once `update` or `act` has
+    returned, and then repeats that `act`. So call it last in `update`, or from an `act` that is
+    safe to repeat.
     """
     method.__between_rounds__ = True  # type: ignore[attr-defined]
     return method

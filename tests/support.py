@@ -23,7 +23,19 @@ ENV_IDS = registered_ids()
 AB_TABLE = pd.DataFrame(
     {"variant": ["old", "new", "bold"], "visitors": [400, 400, 200], "conversions": [40, 120, 30]}
 )
-NEEDED_BY_ENV = {"Bandit-Data-v0": {"data": AB_TABLE}}
+ROUNDS = pd.DataFrame(np.sin(np.arange(600)).reshape(200, 3), columns=["up", "down", "flat"])
+FRUIT = pd.DataFrame(
+    {
+        "kind": ["pear", "plum", "fig"] * 20,
+        "skin": ["green", "blue", "blue"] * 20,
+        "weight": [150.5, 60.25, 40.5, 170.5, 55.5, 45.25] * 10,
+    }
+)
+NEEDED_BY_ENV = {
+    "Bandit-Data-v0": {"data": AB_TABLE},
+    "Bandit-Table-v0": {"data": ROUNDS},
+    "Bandit-Classification-v0": {"data": FRUIT, "label": "kind"},
+}
 
 NEEDED_BY_AGENT = {"doubling": "doubling(moss)"}
 AGENT_TEXTS = [

@@ -23,6 +23,11 @@ def known_range(problem: Problem, name: str, instead: str) -> tuple[float, float
     return float(low), float(high)
 
 
+def require_full(problem: Problem, name: str, instead: str) -> None:
+    if problem.feedback != "full":
+        raise CannotPlay(f"{name} needs full information; on bandit feedback use {instead}")
+
+
 def optional(name: str, value: float | None, **limits: float) -> float | None:
     return None if value is None else number(name, value, **limits)
 

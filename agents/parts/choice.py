@@ -27,6 +27,18 @@ def best_of(values: Floats, rng: np.random.Generator) -> int:
     return best
 
 
+def nearly_best_of(values: Floats, rng: np.random.Generator) -> int:
+    """`best_of` for values from linear algebra, whose last bits depend on the library.
+
+    Those within a relative 1e-12 of the largest tie with it. They are raised to it in place.
+    """
+    top = values.max()
+    for place in range(len(values)):
+        if values[place] >= top - 1e-12 * abs(top):
+            values[place] = top
+    return best_of(values, rng)
+
+
 def exponential_weights(losses: Floats, rate: float, weights: Floats) -> None:
     """Fill `weights` with chances in proportion to exp(-rate × loss)."""
     # Measured from the least loss, no exponent is positive, so nothing overflows.

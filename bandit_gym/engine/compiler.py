@@ -119,6 +119,8 @@ def deferral(method: str) -> Any:
 def translate(value: Any, names: tuple[str, ...], within: tuple[object, ...] = ()) -> Any:
     """The value as compiled code should see it, where that code uses these attribute names."""
     value = twins.TWINS.get(id(value), value)
+    if value is extension.normal_quantile:
+        return value
     if isinstance(value, staticmethod) or numba.extending.is_jitted(value):
         value = value.__wrapped__
     if is_own_code(value):

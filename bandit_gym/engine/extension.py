@@ -8,6 +8,7 @@ registers. Arrays are shared with Python, and the generator is NumPy's own, reac
 import pickle
 
 import llvmlite.binding
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, compiler, errors, imputils, serialize, types
 from numba.core.registry import cpu_target
@@ -19,6 +20,7 @@ from numba.extending import (
     lower_getattr_generic,
     lower_setattr_generic,
     models,
+    overload,
     register_model,
 )
 
@@ -30,6 +32,24 @@ llvmlite.binding.add_symbol(
     "bandit_gym_ndtri", get_cython_function_address("scipy.special.cython_special", "ndtri")
 )
 scipy_ndtri = types.ExternalFunction("bandit_gym_ndtri", types.float64(types.float64, types.intc))
+
+
+def normal_quantile(chance):
+    raise NotImplementedError("only compiled code calls this")
+
+
+@overload(normal_quantile)
+def choose_normal_quantile(chance):
+    if not isinstance(chance, types.Array):
+        return lambda chance: scipy_ndtri(chance, 0)
+
+    def of_each(chance):
+        quantiles = np.empty(chance.shape)
+        for place in range(chance.size):
+            quantiles.flat[place] = scipy_ndtri(chance.flat[place], 0)
+        return quantiles
+
+    return of_each
 
 
 def flag_name(method):

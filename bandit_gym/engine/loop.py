@@ -43,6 +43,8 @@ class Run:
         observation = task.observe()
         while self.round < stop:
             action = agent.act(observation)
+            if is_deferring(self):
+                break
             reward = self.score(task.accept(action))
             next_observation = task.observe()
             agent.update(observation, action, reward, next_observation)

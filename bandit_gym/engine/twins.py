@@ -6,8 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from bandit_gym.engine import extension, loop
-from bandit_gym.engine.extension import scipy_ndtri
-from bandit_gym.tasks import base, streams
+from bandit_gym.tasks import actions, streams
 from bandit_gym.tasks.streams import COUNT_BITS, MIX_1, MIX_2, STEP
 
 
@@ -20,8 +19,11 @@ def uniform(world: int, stream: int, count: int) -> Any:
     return (np.int64((word ^ word >> u(31)) >> u(12)) + 0.5) * 2.0**-52
 
 
-def normal_quantile(chance: float) -> Any:
-    return scipy_ndtri(chance, 0)
+def chances(world: int, stream: int, first: int, length: int) -> Any:
+    draws = np.empty(length)
+    for place in range(length):
+        draws[place] = uniform(world, stream, first + place)
+    return draws
 
 
 def as_arm(action: int, n_arms: int) -> Any:
@@ -32,6 +34,16 @@ def as_arm(action: int, n_arms: int) -> Any:
     return arm
 
 
+def as_weights(action: Any, n_arms: int) -> Any:
+    given = np.asarray(action)
+    if given.ndim > 0:
+        return actions.normalised(np.atleast_1d(given).astype(np.float64), n_arms)
+    arm = np.atleast_1d(given)[0]
+    if arm != int(arm):
+        raise ValueError("the action is no integer")
+    return actions.one_hot(as_arm(int(arm), n_arms), n_arms)
+
+
 def fail(*reasons: object) -> None:
     """Stands in for a `NoReturn` function. The run is replayed as Python for its message."""
     raise ValueError("a check failed")
@@ -39,7 +51,9 @@ def fail(*reasons: object) -> None:
 
 TWINS: dict[int, Any] = {
     id(streams.uniform): uniform,
-    id(ndtri): normal_quantile,
-    id(base.as_arm): as_arm,
+    id(streams.chances): chances,
+    id(ndtri): extension.normal_quantile,
+    id(actions.as_arm): as_arm,
+    id(actions.as_weights): as_weights,
     id(loop.is_deferring): extension.any_deferred,
 }

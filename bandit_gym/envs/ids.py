@@ -8,6 +8,11 @@ TASKS_BY_MODULE = {
     "fixed": ["TwoArm", "ThreeArm", "Gaussian", "Bernoulli"],
     "priors": ["BernoulliPrior", "GaussianPrior", "Parametric"],
     "resampled": ["Data"],
+    "linear": ["Linear", "LinearContextual"],
+    "classification": ["Classification"],
+    "rounds": ["Table"],
+    "experts": ["Experts", "Alternating", "Thresholds"],
+    "cover": ["Cover"],
 }
 
 

@@ -21,7 +21,7 @@ MAX_RUNS = 10**7
 MAX_RECORDED = 2 * 10**8
 DEFAULT_RL_RUNS = 8
 
-# Work is counted as runs × horizon × arms.
+# Work is counted as runs × horizon × arms × features.
 BATCH_WORK, LARGEST_BATCH = 10**7, 250
 DEFAULT_WORK, DEFAULT_RUNS = 3 * 10**8, (1000, 500, 200, 100, 50, 20, 10, 4)
 
@@ -119,7 +119,7 @@ def make_task(env: str, env_kwargs: Mapping[str, Any]) -> Task:
 
 
 def work_of_a_run(task: Task) -> int:
-    return task.horizon * max(task.n_arms, 10)
+    return task.horizon * max(task.n_arms * max(task.problem.n_features, 1), 10)
 
 
 def default_runs(task: Task) -> int:

@@ -1,15 +1,14 @@
 """What the environments and the engine ask of a task."""
 
-import operator
 from abc import ABC, abstractmethod
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bandit_gym.arguments import whole
-from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats, Ints, Problem
+from bandit_gym.tasks.actions import as_arm
 from bandit_gym.tasks.streams import MAX_ARMS, MAX_HORIZON
 
 Outcome: TypeAlias = tuple[float, float, int, bool]
@@ -59,16 +58,6 @@ class Task(ABC):
         """Play one round."""
 
 
-def as_arm(action: Any, n_arms: int) -> int:
-    """The action as a plain arm number."""
-    try:
-        arm = operator.index(action)
-    except TypeError:
-        arm = -1
-    if not 0 <= arm < n_arms:
-        refuse_arm(action, n_arms)
-    return arm
-
-
-def refuse_arm(action: object, n_arms: int) -> NoReturn:
-    raise InputError(f"the action must be an integer from 0 to {n_arms - 1}; got {action!r}")
+def bounded(low: float, high: float) -> dict[str, Any]:
+    """The fields of a `Problem` whose rewards lie in a range."""
+    return {"sigma": (high - low) / 2, "reward_range": (low, high)}

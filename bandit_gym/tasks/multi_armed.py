@@ -9,7 +9,7 @@ from scipy.special import ndtri
 
 from bandit_gym.arguments import flag, number
 from bandit_gym.protocol import Floats, GridPrior
-from bandit_gym.tasks.base import Outcome, Task
+from bandit_gym.tasks.base import Outcome, Task, bounded
 from bandit_gym.tasks.streams import Words, permutation, uniform
 
 
@@ -60,7 +60,7 @@ class BernoulliArms(MultiArmed):
     """Arms that pay 1 with their mean as the chance, and 0 otherwise."""
 
     def __init__(self, n_arms: int, horizon: int, shuffle: bool, **known: Any) -> None:
-        super().__init__(n_arms, horizon, shuffle, sigma=0.5, reward_range=(0.0, 1.0), **known)
+        super().__init__(n_arms, horizon, shuffle, **bounded(0.0, 1.0), **known)
 
     def payoff(self, arm: int, luck: float) -> float:
         return 1.0 if luck < self.means[arm] else 0.0

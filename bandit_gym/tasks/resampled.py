@@ -10,6 +10,7 @@ from bandit_gym.arguments import one_of
 from bandit_gym.data import read_arms
 from bandit_gym.errors import DataWarning
 from bandit_gym.protocol import Floats, compiled
+from bandit_gym.tasks.base import bounded
 from bandit_gym.tasks.multi_armed import MultiArmed
 from bandit_gym.tasks.streams import INSTANCE, Words, uniforms
 from bandit_gym.tasks.tables import read_for, reward_range
@@ -40,13 +41,11 @@ class Data(MultiArmed):
         self.payoffs, self.counts, self.starts = table.payoffs, table.counts, table.starts
         self.fixed_means = table.means
         self.edges = np.concatenate([[0.0], self.counts.cumsum()])
-        low, high = reward_range(self.payoffs)
         super().__init__(
             table.names,
             int(self.counts.sum()) if horizon is None else horizon,
             shuffle,
-            sigma=(high - low) / 2,
-            reward_range=(low, high),
+            **bounded(*reward_range(self.payoffs)),
         )
 
     def draw_means(self, world: int | Words) -> Floats:

@@ -21,7 +21,9 @@ MAX_HORIZON = 10**12
 MAX_ARMS = 10**6
 
 # Arm i pays from stream i. The streams that serve a whole task lie above every arm's.
-INSTANCE, ORDER, CONTEXT = range(2**23, 2**23 + 3)
+INSTANCE, ORDER = 2**23, 2**23 + 1
+# These may take many draws a round, so they lie far apart.
+CONTEXT, NOISE = 2**23 + 2**21, 2**23 + 2**22
 
 
 def scramble(word: int) -> int:
@@ -55,3 +57,8 @@ def uniforms(world: int | Words, stream: int | Ints, count: Ints) -> Floats:
 def permutation(world: int | Words, length: int) -> Ints:
     """The world's random order of `length` things."""
     return np.argsort(uniforms(world, ORDER, np.arange(length)), kind="stable")
+
+
+def chances(world: int, stream: int, first: int, length: int) -> Floats:
+    """Uniform draws, from number `first` of a stream on."""
+    return uniforms(world, stream, np.arange(first, first + length))

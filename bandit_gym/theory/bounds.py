@@ -92,3 +92,13 @@ def thompson_bayes_bound(n_arms: int, horizon: int) -> float:
 def exp3_bound(n_arms: int, horizon: int, spread: float = 1.0) -> float:
     """spread · sqrt(2nT ln n), where `spread` is the width of the range of rewards (L&S, 11.2)."""
     return spread * math.sqrt(2 * n_arms * horizon * math.log(n_arms))
+
+
+def hedge_bound(n_arms: int, horizon: int, spread: float = 2.0) -> float:
+    """spread/2 · sqrt(2T ln n), on every sequence of rewards whose range has width `spread`."""
+    return spread / 2 * math.sqrt(2 * horizon * math.log(n_arms))
+
+
+def cover_rounds(dimension: int, epsilon: float) -> int:
+    """⌈2 ln d / ε²⌉: the rounds after which Hedge's average regret is at most ε."""
+    return max(1, math.ceil(2 * math.log(dimension) / epsilon**2))

@@ -13,9 +13,16 @@ from bandit_gym import CannotPlay
 pytestmark = pytest.mark.parametrize("text", AGENT_TEXTS)
 
 # Four equal arms, in the first of these tasks that an agent can play.
-EQUAL_ARMS = [("Bandit-Bernoulli-v0", {"means": [0.5] * 4})]
-# Between them, these reach each kind of compiled task and of posterior.
-COMPILED_ON = ["Bandit-Bernoulli-v0", "Bandit-TwoArm-v0"]
+EQUAL_ARMS = [
+    ("Bandit-Bernoulli-v0", {"means": [0.5] * 4}),
+    ("Bandit-Experts-v0", {"means": [0.5] * 4}),
+    ("Bandit-Linear-v0", {"features": np.eye(4), "theta": [0.5] * 4}),
+]
+# An agent is compiled for the first two of these that it can play.
+COMPILED_ON = [
+    f"Bandit-{name}-v0"
+    for name in ("Bernoulli", "TwoArm", "Linear", "Classification", "Thresholds", "Cover")
+]
 
 
 def can_play(text, env_id, **arguments):

@@ -1,0 +1,130 @@
+"""Tasks in which an arm's mean is its features times an unknown vector, theta."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtri
+
+from bandit_gym.arguments import array, number, whole
+from bandit_gym.errors import InputError
+from bandit_gym.protocol import Floats, compiled
+from bandit_gym.tasks.base import Outcome, Task
+from bandit_gym.tasks.multi_armed import GaussianArms
+from bandit_gym.tasks.streams import CONTEXT, INSTANCE, NOISE, chances, uniform
+
+MAX_FEATURE_CELLS = 10**8
+
+
+def unit_vectors(world: int, stream: int, first: int, count: int, length: int) -> Floats:
+    """Rows that are uniform on the unit sphere."""
+    rows = ndtri(chances(world, stream, first, count * length)).reshape(count, length)
+    unit: Floats = rows / np.sqrt((rows * rows) @ np.ones(length)).reshape(count, 1)
+    return unit
+
+
+def agreed_size(name: str, given: int | None, default: int, **implied: int | None) -> int:
+    """A size that several arguments may each imply."""
+    sizes = {name: None if given is None else whole(name, given), **implied}
+    known = {source: size for source, size in sizes.items() if size is not None}
+    if len(set(known.values())) > 1:
+        found = ", ".join(f"{size} by {source}" for source, size in known.items())
+        raise InputError(f"the arguments disagree on {name}: {found}")
+    return next(iter(known.values()), default)
+
+
+def linear_problem(n_arms: int, n_features: int, theta: Floats | None) -> dict[str, Any]:
+    whole("n_arms × n_features", n_arms * n_features, most=MAX_FEATURE_CELLS)
+    # Rounded up, so that the bound does not give the length away.
+    length = 1.0 if theta is None else float(np.linalg.norm(theta))
+    return {"n_features": n_features, "norm_bound": float(max(1, math.ceil(length - 1e-12)))}
+
+
+def theta_in(world: int, given: Floats | None, n_features: int) -> Floats:
+    return unit_vectors(world, INSTANCE, 0, 1, n_features)[0] if given is None else given
+
+
+@compiled
+class Linear(GaussianArms):
+    """Gaussian arms with fixed features, which are the observation.
+
+    `features` (a row for each arm) and `theta` are drawn from the unit sphere at each reset unless
+    they are given. By default there are 100 arms and 10 features.
+    """
+
+    def __init__(
+        self,
+        features: ArrayLike | None = None,
+        theta: ArrayLike | None = None,
+        n_arms: int | None = None,
+        n_features: int | None = None,
+        sigma: float = 1.0,
+        horizon: int = 10_000,
+    ) -> None:
+        self.given_features = None if features is None else array("features", features, ndim=2)
+        self.given_theta = None if theta is None else array("theta", theta)
+        rows, columns = (None, None) if self.given_features is None else self.given_features.shape
+        length = None if self.given_theta is None else len(self.given_theta)
+        n_arms = agreed_size("n_arms", n_arms, 100, features=rows)
+        n_features = agreed_size("n_features", n_features, 10, features=columns, theta=length)
+        known = linear_problem(n_arms, n_features, self.given_theta)
+        super().__init__(n_arms, sigma, horizon, shuffle=False, context="fixed-arms", **known)
+
+    def draw_means(self, world: Any) -> Floats:
+        n_features, features = self.problem.n_features, self.given_features
+        if features is None:
+            features = unit_vectors(world, CONTEXT, 0, self.n_arms, n_features)
+            features.flags.writeable = False
+        self.features = features
+        return features @ theta_in(world, self.given_theta, n_features)
+
+    def observe(self) -> Floats:
+        return self.features
+
+
+@compiled
+class LinearContextual(Task):
+    """Gaussian arms whose features are drawn anew from the unit sphere in every round.
+
+    `theta` is drawn from the unit sphere at each reset unless it is given.
+    """
+
+    def __init__(
+        self,
+        n_arms: int = 10,
+        n_features: int | None = None,
+        theta: ArrayLike | None = None,
+        sigma: float = 1.0,
+        horizon: int = 10_000,
+    ) -> None:
+        self.given_theta = None if theta is None else array("theta", theta)
+        length = None if self.given_theta is None else len(self.given_theta)
+        self.n_features = agreed_size("n_features", n_features, 10, theta=length)
+        self.sigma = number("sigma", sigma, least=0)
+        known = linear_problem(whole("n_arms", n_arms), self.n_features, self.given_theta)
+        super().__init__(n_arms, horizon, sigma=self.sigma, context="changing-arms", **known)
+
+    def reset(self, world: int) -> None:
+        self.world, self.played = world, 0
+        self.pulls = np.zeros(self.n_arms, np.int64)
+        self.theta = theta_in(world, self.given_theta, self.n_features)
+        self.deal()
+
+    def deal(self) -> None:
+        first = self.played * self.n_arms * self.n_features
+        self.features = unit_vectors(self.world, CONTEXT, first, self.n_arms, self.n_features)
+        self.means = self.features @ self.theta
+
+    def observe(self) -> Floats:
+        return self.features
+
+    def pull(self, arm: int) -> Outcome:
+        best = int(self.means.argmax())
+        regret = float(self.means[best] - self.means[arm])
+        noise = ndtri(uniform(self.world, NOISE, self.played))
+        reward = float(self.means[arm] + self.sigma * noise)
+        self.pulls[arm] += 1
+        self.played += 1
+        self.deal()
+        return reward, regret, best, regret == 0.0

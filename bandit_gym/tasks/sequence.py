@@ -1,0 +1,86 @@
+"""Tasks that set every arm's reward in each round. Regret is to the best arm in hindsight."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+
+from bandit_gym.arguments import flag
+from bandit_gym.protocol import Floats, compiled
+from bandit_gym.tasks.actions import Mixture, OneArm
+from bandit_gym.tasks.base import Outcome, Task, bounded
+
+
+@compiled
+class AllRewards:
+    """Full feedback: the observation is last round's rewards, and zeros at first."""
+
+    def __init__(self, n_arms: int) -> None:
+        self.observation = np.zeros(n_arms)
+
+    def reveal(self, rewards: Floats) -> None:
+        self.observation = rewards
+
+
+@compiled
+class NoRewards:
+    """Bandit feedback: the observation is always 0."""
+
+    def __init__(self) -> None:
+        self.observation = 0
+
+    def reveal(self, rewards: Floats) -> None:
+        pass
+
+
+class RewardSequence(Task):
+    """A subclass gives the rewards of each round."""
+
+    regret_kind = "regret to the best arm in hindsight"
+
+    def __init__(
+        self,
+        names: tuple[str, ...] | int,
+        horizon: int,
+        mixture: bool,
+        limits: tuple[float, float] = (0.0, 1.0),
+        feedback: str = "full",
+    ) -> None:
+        action = "mixture" if flag("mixture", mixture) else "arm"
+        super().__init__(names, horizon, feedback=feedback, action=action, **bounded(*limits))
+        self.moves: Any = Mixture(self.n_arms) if mixture else OneArm(self.n_arms)
+        self.low, self.high = limits
+
+    @abstractmethod
+    def deal(self, action: Any) -> Floats:
+        """This round's rewards, as a new array. An adaptive adversary looks at the action."""
+
+    def reset(self, world: int) -> None:
+        self.world, self.played, self.best_total = world, 0, 0.0
+        self.pulls = np.zeros(self.n_arms)
+        self.totals = np.zeros(self.n_arms)
+        self.screen = AllRewards(self.n_arms) if self.problem.feedback == "full" else NoRewards()
+
+    def observe(self) -> Any:
+        return self.screen.observation
+
+    def accept(self, action: Any) -> Any:
+        return self.moves.accept(action)
+
+    def pull(self, action: Any) -> Outcome:
+        rewards = self.deal(action)
+        # Rounding can carry a mixture just outside the range.
+        reward = min(max(self.moves.earnings(action, rewards), self.low), self.high)
+        self.moves.count(action, self.pulls)
+        np.add(self.totals, rewards, self.totals)
+        best = int(self.totals.argmax())
+        regret = float(self.totals[best]) - self.best_total - reward
+        self.best_total = float(self.totals[best])
+        self.played += 1
+        self.screen.reveal(rewards)
+        return (
+            reward,
+            regret,
+            best,
+            bool(self.totals[self.moves.heaviest(action)] == self.best_total),
+        )
