@@ -50,7 +50,8 @@ def cover_point(rows: ArrayLike, code: Iterable[int]) -> Floats:
         if not isinstance(move, int | np.integer) or not 1 <= abs(move) <= len(matrix):
             raise InputError(f"a code holds row numbers from ±1 to ±{len(matrix)}; got {move!r}")
         play.suffer(int(move))
-    return play.total / (len(moves) + 1)
+    point: Floats = play.total / (len(moves) + 1)
+    return point
 
 
 class AveragePlay:

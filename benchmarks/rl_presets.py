@@ -32,6 +32,8 @@ CASES = {
     "rare-clicks": Case("Bernoulli", 15_000, {"means": evenly(3, 0.015)}),
     "short-life": Case("BernoulliPrior", 100, {}),
     "long-life": Case("TwoArm", 100_000, {}),
+    "contexts": Case("LinearContextual", 10_000, {}),
+    "expert-mixtures": Case("Experts", 2000, {"mixture": True}),
 }
 
 

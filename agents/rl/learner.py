@@ -53,6 +53,13 @@ class OnlineLearner(ABC):
 
                 try_out(self.algorithm, self.settings(problem), problem, self.preset == "bandit")
 
+    def warm_up(self) -> None:
+        """Load the library, and what torch loads for its first optimiser."""
+        with isolated():
+            torch = importlib.import_module("torch")
+            importlib.import_module("agents.rl.model")
+            torch.optim.SGD([torch.zeros(1)])
+
     def learn(self, env: gym.Env[Any, Any], problem: Problem, rng: np.random.Generator) -> None:
         """Build a new model, and train it on `env` for `problem.horizon` pulls."""
         horizon, seed = self._life(problem), int(rng.integers(2**32))

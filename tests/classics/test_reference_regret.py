@@ -48,7 +48,9 @@ def test_regret_is_within_four_standard_errors_and_under_the_bound(agent, task, 
 def test_etc_has_its_exact_regret(agent, horizon, m, exact):
     assert etc_regret(0.5, horizon, 1.0, m) == pytest.approx(exact, abs=5e-4)
     # The default m commits wrongly once in 5,000 runs, so it takes many to see its error.
-    row = row_of(race("Bandit-TwoArm-v0", [agent], horizon=horizon, runs=30_000 if m == 100 else 4000), agent)
+    row = row_of(
+        race("Bandit-TwoArm-v0", [agent], horizon=horizon, runs=30_000 if m == 100 else 4000), agent
+    )
     assert abs(row.cumulative_regret - exact) <= 4 * row.cumulative_regret_se
 
 

@@ -20,3 +20,11 @@ def test_the_librarys_ppo_plays_at_random():
     assert regrets("Bandit-TwoArm-v0", "ppo(preset='library')", runs=1) == pytest.approx(
         500, abs=45
     )
+
+
+@pytest.mark.parametrize("agent", ["ppo", "a2c", "dqn"])
+def test_a_learner_uses_the_features(agent):
+    summary = bandit_gym.compare(
+        "Bandit-LinearContextual-v0", [agent, "random"], horizon=2000, runs=1, jobs=1
+    ).summary.set_index("agent")["cumulative_regret"]
+    assert summary[agent] < 0.6 * summary["random"]

@@ -1,0 +1,103 @@
+import math
+
+import numpy as np
+import pytest
+from support import build, gym_loop, make, race, ready, row_of
+
+from bandit_gym import InputError
+
+
+def one_arm(text, x, rewards):
+    arms = np.array([x], float)
+    agent = ready(text, n_arms=1, n_features=len(x), context="fixed-arms")
+    for reward in rewards:
+        agent.update(arms, 0, reward, arms)
+    return agent, arms
+
+
+def test_linucb_with_no_data():
+    agent, arms = one_arm("linucb(alpha=2, ridge=1)", [3, 4], [])
+    assert agent.indices(arms) == [10]
+
+
+def test_a_ridge_of_zero_is_refused():
+    with pytest.raises(InputError, match="ridge must be"):
+        build("linucb(ridge=0)")
+
+
+def test_linucb_does_not_drift_on_large_collinear_features():
+    agent, arms = one_arm("linucb(alpha=1)", [1000, 1000], [1.0] * 100_000)
+    assert agent.indices(arms)[0] == pytest.approx(1.003162, abs=5e-7)
+
+
+def test_lin_thompson_draws_with_the_posteriors_variance():
+    agent, arms = one_arm("lin-thompson(scale=1, ridge=1)", [1], [0.0] * 99)
+    draws = [agent.model.draws(arms, agent.scale, agent.rng)[0] for _ in range(5000)]
+    assert agent.model.widths(arms)[0] ** 2 == pytest.approx(0.01)
+    assert np.var(draws) == pytest.approx(0.01, rel=4 * math.sqrt(2 / 5000))
+
+
+@pytest.mark.parametrize("context", ["changing-arms", "row"])
+def test_the_theory_index_equals_a_fresh_solve(context):
+    rng = np.random.default_rng(0)
+    problem = {"n_arms": 2, "n_features": 3, "horizon": 50, "sigma": 2, "norm_bound": 3}
+    agent = ready("linucb(alpha='theory', ridge=4)", context=context, **problem)
+    size = 6 if context == "row" else 3
+    gram, moment = 4 * np.eye(size), np.zeros(size)
+    for reward in rng.normal(size=40):
+        seen = rng.normal(size=3 if context == "row" else (2, 3)) * [1, 100, 0.01]
+        arms = np.kron(np.eye(2), seen) if context == "row" else seen
+        alpha = 2 * math.sqrt(2 * math.log(50) + np.linalg.slogdet(gram / 4)[1]) + 6
+        widths = np.sqrt(np.diag(arms @ np.linalg.solve(gram, arms.T)))
+        expected = arms @ np.linalg.solve(gram, moment) + alpha * widths
+        np.testing.assert_allclose(agent.indices(seen), expected, rtol=1e-9)
+        arm = rng.integers(2)
+        agent.update(seen, arm, reward, None)
+        gram, moment = gram + np.outer(arms[arm], arms[arm]), moment + reward * arms[arm]
+
+
+def test_lin_elimination_pulls_its_quotas_then_drops_the_bad_arm():
+    env = make("Bandit-Linear-v0", features=np.eye(2), theta=[0.6, 0], sigma=0, horizon=2000)
+    actions = gym_loop(env, build("lin-elimination(sigma=1)"))[0]
+    # The gap of 0.6 is within phase 1's tolerance of 1, and outside phase 2's of 0.5.
+    assert actions.sum() == math.ceil(8 * math.log(8000)) + math.ceil(32 * math.log(24_000))
+
+
+@pytest.mark.parametrize(
+    "features",
+    [
+        [[0, 0], [0, 0]],
+        [[1, 1], [1, 1], [-1, -1]],
+        [[1e-9, 0], [0, 1e6], [0, 0]],
+        [[1, 0], [0, 1e-9]],
+    ],
+)
+def test_lin_elimination_finds_the_best_of_awkward_arms(features):
+    env = make("Bandit-Linear-v0", features=features, theta=[1e9, 1e-7], sigma=0, horizon=300)
+    assert gym_loop(env, build("lin-elimination"))[2]["is_best"]
+
+
+def test_regret_on_linear_agrees_with_an_independent_implementation():
+    reference = {
+        "linucb": 263,
+        "lin-thompson": 412,
+        "linucb(alpha='theory')": 1256,
+        "ucb": 3920,
+        "lin-elimination": 4810,
+        "random": 7088,
+    }
+    results = race("Bandit-Linear-v0", list(reference), runs=30)
+    for label, regret in reference.items():
+        # The reference gives no error of its own; take it to be as large as ours.
+        row = row_of(results, label)
+        assert abs(row.cumulative_regret - regret) < 4 * math.sqrt(2) * row.cumulative_regret_se
+
+
+def test_linear_agents_earn_most_of_the_oracles_reward_on_mushrooms(real_data):
+    table = {
+        "data": real_data / "mushrooms.csv",
+        "label": "type",
+        "rewards": [[5, 0], [[5, -35], 0]],
+    }
+    results = race("Bandit-Classification-v0", ["linucb", "lin-thompson"], env_kwargs=table, runs=5)
+    assert results.summary["total_reward"].min() >= 0.85 * 5 * 4208
