@@ -52,8 +52,9 @@ def draw_curves(tables: Tables, axes: Axes) -> list[Line2D]:
         axes.fill_between(rounds, mean - band, mean + band, color=look.color, alpha=0.1, lw=0)
     axes.set(xlabel="round", ylabel="cumulative regret, mean and 95% band")
     axes.set_xlim(0, tables.experiment["horizon"])
-    if tables.curves["cumulative_regret"].min() >= 0:
-        axes.set_ylim(bottom=0)
+    # The curves set the scale, since the band of two or three runs can dwarf them all.
+    low, high = np.percentile(np.r_[0, tables.curves["cumulative_regret"]], [0, 100])
+    axes.set_ylim(1.1 * low, 1.1 * high + (low == high))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     axes.locator_params("x", nbins=5, integer=True)
     tidy(axes)
