@@ -2,6 +2,9 @@
 
 from bandit_gym.theory.bounds import (
     action_elimination_bound,
+    bad_kept_bound,
+    best_dropped_bound,
+    cover_log_size,
     cover_rounds,
     elimination_bound,
     etc_bound,
@@ -15,23 +18,49 @@ from bandit_gym.theory.bounds import (
     ucb_pulls,
 )
 from bandit_gym.theory.design import Design, g_optimal_design
-from bandit_gym.theory.exact import bernoulli_kl, etc_regret
+from bandit_gym.theory.exact import bernoulli_kl, etc_regret, phase_drop_chance
+from bandit_gym.theory.limits import (
+    best_test_error,
+    crossing_chance,
+    error_floor,
+    hoeffding_mgf_bound,
+    lai_robbins_rate,
+    markov_bound,
+    peeling_bound,
+    peeling_radius,
+    samples_needed,
+    ucb_width,
+)
 
 __all__ = [
     "Design",
     "action_elimination_bound",
+    "bad_kept_bound",
     "bernoulli_kl",
+    "best_dropped_bound",
+    "best_test_error",
+    "cover_log_size",
     "cover_rounds",
+    "crossing_chance",
     "elimination_bound",
+    "error_floor",
     "etc_bound",
     "etc_regret",
     "exp3_bound",
     "g_optimal_design",
     "hedge_bound",
+    "hoeffding_mgf_bound",
+    "lai_robbins_rate",
+    "markov_bound",
     "moss_bound",
+    "peeling_bound",
+    "peeling_radius",
+    "phase_drop_chance",
     "phase_length",
+    "samples_needed",
     "thompson_bayes_bound",
     "ucb1_bound",
     "ucb_bound",
     "ucb_pulls",
+    "ucb_width",
 ]

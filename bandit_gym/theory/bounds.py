@@ -102,3 +102,18 @@ def hedge_bound(n_arms: int, horizon: int, spread: float = 2.0) -> float:
 def cover_rounds(dimension: int, epsilon: float) -> int:
     """⌈2 ln d / ε²⌉: the rounds after which Hedge's average regret is at most ε."""
     return max(1, math.ceil(2 * math.log(dimension) / epsilon**2))
+
+
+def best_dropped_bound(n_arms: int, pulls: int, tolerance: float, sigma: float) -> float:
+    """n exp(-Mε²/(4σ²)): the chance that a phase of `elimination` drops the best arm."""
+    return n_arms * math.exp(-pulls * (tolerance / sigma) ** 2 / 4)
+
+
+def bad_kept_bound(gap: float, pulls: int, tolerance: float, sigma: float) -> float:
+    """exp(-M(Δ - ε)²/(4σ²)): the chance that it keeps an arm with Δ ≥ ε beside the best."""
+    return math.exp(-pulls * (max(gap - tolerance, 0) / sigma) ** 2 / 4)
+
+
+def cover_log_size(n_rows: int, dimension: int, epsilon: float) -> float:
+    """(T - 1) ln(2k): the logarithm of the most points that the Hedge cover can have."""
+    return (cover_rounds(dimension, epsilon) - 1) * math.log(2 * n_rows)

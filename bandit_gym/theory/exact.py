@@ -22,3 +22,11 @@ def etc_regret(gap: float, horizon: int, sigma: float, m: int) -> float:
     """Δ (m + (T - 2m) Φ(-Δ sqrt(m/2)/σ)): the expected regret of `etc` on two Gaussian arms."""
     wrong = normal_cdf(-gap * math.sqrt(m / 2) / sigma) if sigma else 0.0
     return gap * (m + rounds_after_exploring(2, horizon, m) * wrong)
+
+
+def phase_drop_chance(lead: float, pulls: int, tolerance: float, sigma: float) -> float:
+    """The chance that a phase of `elimination` drops one of two Gaussian arms.
+
+    `lead` is how far the other arm's mean lies above its own: negative for the best arm.
+    """
+    return normal_cdf((lead - tolerance) / (sigma * math.sqrt(2 / pulls)))

@@ -1,0 +1,43 @@
+"""Run a classic result as an experiment, and say whether each of its claims holds."""
+
+import argparse
+
+from bandit_gym.arguments import whole
+from bandit_gym.cli import options as shared
+from bandit_gym.engine.seeds import MAX_SEED
+from bandit_gym.errors import InputError, did_you_mean
+from bandit_gym.studies import STUDIES
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", help=f"all, or one of {', '.join(STUDIES)}")
+    shared.add_seed(parser)
+    shared.add_jobs(parser)
+    shared.add_out(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.name != "all" and options.name not in STUDIES:
+        hint = did_you_mean(options.name, STUDIES)
+        raise InputError(f"unknown study {options.name!r}{hint} See bandit-gym study --help")
+    from rich.console import Console
+
+    from bandit_gym.experiment.crews import crew_for
+    from bandit_gym.experiment.registry import require_our_agents
+    from bandit_gym.studies.lab import Lab
+    from bandit_gym.studies.verdicts import Verdicts, line_for
+
+    require_our_agents()
+    seed, crew = whole("seed", options.seed, least=0, most=MAX_SEED), crew_for(options.jobs)
+    verdicts = Verdicts(shared.out_folder(options.out, f"study-{options.name}"))
+    console, outcomes = Console(soft_wrap=True, markup=False, highlight=False), []
+    with crew:
+        for name in STUDIES if options.name == "all" else [options.name]:
+            console.print(name, style="bold")
+            with console.status("playing"):
+                findings = Lab(name, seed, crew).conduct()
+                verdicts.add(name, findings)
+            console.print(*map(line_for, findings.claims), sep="\n")
+            outcomes += [claim.holds for claim in findings.claims]
+    console.print(f"\n{sum(outcomes)} of {len(outcomes)} claims hold. Figures: {verdicts.folder}")
+    return 0 if all(outcomes) else 1

@@ -1,0 +1,46 @@
+"""A study's findings, as lines in the terminal and as files."""
+
+from pathlib import Path
+
+import pandas as pd
+from rich.text import Text
+
+from bandit_gym.errors import InputError
+from bandit_gym.experiment.table_files import write_csv
+from bandit_gym.report.plot import save_figure
+from bandit_gym.studies.claims import Claim
+from bandit_gym.studies.lab import Findings
+
+COLUMNS = ["study", "claim", "measured", "predicted", "holds"]
+
+
+def line_for(claim: Claim) -> Text:
+    verdict = ("  holds ", "green") if claim.holds else ("  FAILS ", "bold red")
+    error = f" ± {claim.error:.2g}" if claim.error else ""
+    numbers = (
+        f"measured {claim.measured:.6g}{error}, predicted {claim.relation} {claim.predicted:.6g}"
+    )
+    return Text.assemble(verdict, claim.text, "\n        ", (numbers, "dim"))
+
+
+class Verdicts:
+    """A folder of studies. Its `verdicts.csv` keeps the rows of those that are not run again."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.path = folder, folder / "verdicts.csv"
+        self.rows: list[list[object]] = []
+        if self.path.exists():
+            if self.path.read_bytes().splitlines()[:1] != [",".join(COLUMNS).encode()]:
+                raise InputError(f"{self.path} is not from a study; choose another folder")
+            self.rows = pd.read_csv(self.path, dtype={"holds": str}).to_numpy().tolist()
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def add(self, study: str, findings: Findings) -> None:
+        (self.folder / study).mkdir(exist_ok=True)
+        save_figure(findings.figure, self.folder / study / f"{study}.png")
+        write_csv(findings.numbers, self.folder / study / f"{study}.csv")
+        self.rows = [row for row in self.rows if row[0] != study] + [
+            [study, claim.text, claim.measured, claim.predicted, str(claim.holds).lower()]
+            for claim in findings.claims
+        ]
+        write_csv(pd.DataFrame(self.rows, columns=COLUMNS), self.path)
