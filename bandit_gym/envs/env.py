@@ -13,6 +13,8 @@ from bandit_gym.protocol import Problem
 from bandit_gym.tasks.base import Task
 from bandit_gym.tasks.streams import world_of
 
+RESET_INFO = {"regret": 0.0, "cumulative_regret": 0.0, "best_arm": -1, "is_best": False}
+
 
 class BanditEnv(gym.Env[Any, Any]):
     """A bandit task behind Gymnasium's interface.
@@ -61,8 +63,7 @@ class BanditEnv(gym.Env[Any, Any]):
             self._episode += 1
         self.task.reset(world_of(self._seed, self._episode))
         self._rounds_left, self._regret = self.task.horizon, 0.0
-        info = {"regret": 0.0, "cumulative_regret": 0.0, "best_arm": -1, "is_best": False}
-        return observation_of(self.task), info
+        return observation_of(self.task), dict(RESET_INFO)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self._rounds_left:

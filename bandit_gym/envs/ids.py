@@ -3,6 +3,7 @@
 import gymnasium as gym
 
 ENTRY_POINT = "bandit_gym.envs.env:BanditEnv"
+VECTOR_ENTRY_POINT = "bandit_gym.envs.vector:BanditVectorEnv"
 
 TASKS_BY_MODULE = {
     "fixed": ["TwoArm", "ThreeArm", "Gaussian", "Bernoulli"],
@@ -19,9 +20,15 @@ TASKS_BY_MODULE = {
 def register_all() -> None:
     """Add every built-in id to Gymnasium's registry."""
     for module, names in TASKS_BY_MODULE.items():
+        vector = VECTOR_ENTRY_POINT if module in ("fixed", "priors") else None
         for name in names:
             task = f"bandit_gym.tasks.{module}:{name}"
-            gym.register(f"Bandit-{name}-v0", ENTRY_POINT, kwargs={"task_class": task})
+            gym.register(
+                f"Bandit-{name}-v0",
+                ENTRY_POINT,
+                vector_entry_point=vector,
+                kwargs={"task_class": task},
+            )
 
 
 def registered_ids() -> list[str]:

@@ -1,4 +1,4 @@
-"""Wrappers that give a task the spaces that RL libraries expect."""
+"""Wrappers that give a task the spaces, and the memory, that RL libraries need."""
 
 from typing import Any
 
@@ -8,8 +8,23 @@ from gymnasium import spaces
 from gymnasium.wrappers import FlattenObservation
 from numpy.typing import ArrayLike
 
+from bandit_gym.envs.history import (
+    LastStep,
+    PosteriorSummary,
+    VectorLastStep,
+    VectorPosteriorSummary,
+)
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats
+
+__all__ = [
+    "FlatObservation",
+    "LastStep",
+    "PosteriorSummary",
+    "SimplexAction",
+    "VectorLastStep",
+    "VectorPosteriorSummary",
+]
 
 
 class FlatObservation(FlattenObservation[Any, Any, Any]):

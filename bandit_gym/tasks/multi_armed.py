@@ -56,7 +56,15 @@ class MultiArmed(Task):
         return self.payoff(arm, uniform(self.world, arm, count)), gap, self.best_arm, gap == 0.0
 
 
-class BernoulliArms(MultiArmed):
+class SyntheticArms(MultiArmed):
+    """Arms whose payoff follows from their mean alone, so that many can be played at once."""
+
+    @abstractmethod
+    def payoffs(self, means: Floats, luck: Floats) -> Floats:
+        """`payoff` over arrays."""
+
+
+class BernoulliArms(SyntheticArms):
     """Arms that pay 1 with their mean as the chance, and 0 otherwise."""
 
     def __init__(self, n_arms: int, horizon: int, shuffle: bool, **known: Any) -> None:
@@ -65,8 +73,11 @@ class BernoulliArms(MultiArmed):
     def payoff(self, arm: int, luck: float) -> float:
         return 1.0 if luck < self.means[arm] else 0.0
 
+    def payoffs(self, means: Floats, luck: Floats) -> Floats:
+        return (luck < means).astype(np.float64)
 
-class GaussianArms(MultiArmed):
+
+class GaussianArms(SyntheticArms):
     """Arms that pay their mean plus normal noise."""
 
     def __init__(
@@ -77,3 +88,6 @@ class GaussianArms(MultiArmed):
 
     def payoff(self, arm: int, luck: float) -> float:
         return float(self.means[arm] + self.sigma * ndtri(luck))
+
+    def payoffs(self, means: Floats, luck: Floats) -> Floats:
+        return means + self.sigma * ndtri(luck)

@@ -4,7 +4,7 @@ A draw is a pure function of (world, stream, count). So the k-th pull of an arm 
 every agent whenever it comes, and no NumPy version can change it.
 """
 
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from bandit_gym.protocol import Floats, Ints
 
 Words: TypeAlias = NDArray[np.uint64]
+Word = TypeVar("Word", int, Any)
 
 STEP, MIX_1, MIX_2 = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
 WORD = 2**64 - 1
@@ -26,7 +27,7 @@ INSTANCE, ORDER = 2**23, 2**23 + 1
 CONTEXT, NOISE = 2**23 + 2**21, 2**23 + 2**22
 
 
-def scramble(word: int) -> int:
+def scramble(word: Word) -> Word:
     """A one-to-one map of 64-bit words that hides any pattern in its input."""
     word = (word ^ word >> 30) * MIX_1 & WORD
     word = (word ^ word >> 27) * MIX_2 & WORD
@@ -38,6 +39,12 @@ def world_of(seed: int, episode: int = 0) -> int:
     return scramble(scramble(seed % WORD) + (episode + 1) * STEP & WORD) >> 1
 
 
+def worlds_of(seeds: Words, episodes: Words) -> Words:
+    """`world_of` over arrays."""
+    worlds: Words = scramble(scramble(seeds) + (episodes + 1) * STEP) >> 1
+    return worlds
+
+
 def uniform(world: int, stream: int, count: int) -> float:
     """One draw, strictly between 0 and 1."""
     word = scramble(world + ((stream << COUNT_BITS) + count) * STEP & WORD)
@@ -47,10 +54,7 @@ def uniform(world: int, stream: int, count: int) -> float:
 def uniforms(world: int | Words, stream: int | Ints, count: Ints) -> Floats:
     """`uniform` over arrays, which broadcast."""
     place = (np.uint64(stream) << COUNT_BITS) + count.astype(np.uint64)
-    word: Any = np.uint64(world) + place * STEP
-    word = (word ^ word >> 30) * MIX_1
-    word = (word ^ word >> 27) * MIX_2
-    draws: Floats = (((word ^ word >> 31) >> 12) + 0.5) * 2.0**-52
+    draws: Floats = ((scramble(np.uint64(world) + place * STEP) >> 12) + 0.5) * 2.0**-52
     return draws
 
 

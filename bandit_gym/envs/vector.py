@@ -1,0 +1,131 @@
+"""Many copies of a synthetic multi-armed task, stepped as arrays."""
+
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from bandit_gym.arguments import one_of, whole
+from bandit_gym.envs.env import RESET_INFO, BanditEnv
+from bandit_gym.errors import InputError
+from bandit_gym.tasks.multi_armed import SyntheticArms
+from bandit_gym.tasks.streams import WORD, permutation, uniforms, worlds_of
+
+MAX_CELLS = 10**8
+
+
+class BanditVectorEnv(VectorEnv[Any, Any, Any]):
+    """What `gym.make_vec` gives. From the same seeds, it plays exactly as the sync one does.
+
+    All episodes have the same length, so the copies move in step and end together.
+    """
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **arguments: Any,
+    ) -> None:
+        if arguments.get("render_mode") is not None:
+            raise InputError('to render, pass vectorization_mode="sync"')
+        single = BanditEnv(**arguments)
+        assert isinstance(single.task, SyntheticArms)
+        self.task, self.problem = single.task, single.problem
+        self.num_envs = whole("num_envs", num_envs, most=MAX_CELLS // self.task.n_arms)
+        mode = getattr(autoreset_mode, "value", autoreset_mode)
+        self.autoreset_mode = AutoresetMode(
+            one_of("autoreset_mode", mode, ("NextStep", "SameStep"))
+        )
+        self.metadata = {"render_modes": [], "autoreset_mode": self.autoreset_mode}
+        self.single_observation_space = single.observation_space
+        self.single_action_space = single.action_space
+        self.observation_space = batch_space(single.observation_space, self.num_envs)
+        self.action_space = batch_space(single.action_space, self.num_envs)
+        self._row_starts = np.arange(self.num_envs) * self.task.n_arms
+        self._seeds = np.random.SeedSequence().generate_state(self.num_envs, np.uint64)
+        self._episodes = np.zeros(self.num_envs, np.uint64)
+        self._rounds_left: int | None = None
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Any, dict[str, Any]]:
+        if options and not np.all(options.get("reset_mask", True)):
+            raise InputError('to reset only some copies, pass vectorization_mode="sync"')
+        self._episodes += 1
+        for place, each in enumerate(self._listed(seed)):
+            if each is not None:
+                self._seeds[place], self._episodes[place] = whole("seed", each, least=0) % WORD, 0
+        self._worlds = worlds_of(self._seeds, self._episodes)
+        shape = self.num_envs, self.task.n_arms
+        means = np.broadcast_to(self.task.draw_means(self._worlds[:, None]), shape)
+        if self.task.shuffle:
+            means = np.take_along_axis(means, permutation(self._worlds[:, None], shape[1]), axis=1)
+        self._means, self._best_arms, self._best_means = (
+            means.ravel(),
+            means.argmax(1),
+            means.max(1),
+        )
+        self._pulls = np.zeros(means.size, np.int64)
+        self._rounds_left, self._regrets = self.task.horizon, np.zeros(self.num_envs)
+        info = {key: self._each(value) for key, value in RESET_INFO.items()}
+        return self._each(0), self._with_masks(info)
+
+    def _listed(self, seed: Any) -> Sequence[int | None]:
+        if seed is None:
+            return []
+        if not np.iterable(seed):
+            return range(operator.index(seed), operator.index(seed) + self.num_envs)
+        if len(seeds := list(seed)) != self.num_envs:
+            raise InputError(f"there are {self.num_envs} envs, but {len(seeds)} seeds")
+        return seeds
+
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        if self._rounds_left is None:
+            raise gym.error.ResetNeeded("the episodes have not begun; call reset() before step()")
+        if self._rounds_left == 0:
+            observations, info = self.reset()
+            return observations, self._each(0.0), self._each(False), self._each(False), info
+        rewards, info = self._pull(self._checked(actions))
+        self._rounds_left -= 1
+        ended = self._rounds_left == 0
+        if ended and self.autoreset_mode is AutoresetMode.SAME_STEP:
+            final = {"final_obs": self._each(0).astype(object), "final_info": info}
+            info = self._with_masks(final) | self.reset()[1]
+        return self._each(0), rewards, self._each(ended), self._each(False), info
+
+    def _checked(self, actions: Any) -> Any:
+        arms, n_arms = np.asarray(actions), self.task.n_arms
+        fits = arms.shape == (self.num_envs,) and arms.dtype.kind in "iu"
+        if not fits or arms.min() < 0 or arms.max() >= n_arms:
+            wanted = f"{self.num_envs} integers from 0 to {n_arms - 1}"
+            raise InputError(f"the actions must be {wanted}; got {actions!r}")
+        return arms.astype(np.int64, copy=False)
+
+    def _pull(self, arms: Any) -> tuple[Any, dict[str, Any]]:
+        cells = self._row_starts + arms
+        self._pulls[cells] = counts = self._pulls[cells] + 1
+        means = self._means[cells]
+        regrets = self._best_means - means
+        self._regrets += regrets
+        info = {
+            "regret": regrets,
+            "cumulative_regret": self._regrets.copy(),
+            "best_arm": self._best_arms.copy(),
+            "is_best": regrets == 0,
+        }
+        return self.task.payoffs(means, uniforms(self._worlds, arms, counts)), self._with_masks(
+            info
+        )
+
+    def _each(self, value: object) -> Any:
+        return np.full(self.num_envs, value)
+
+    def _with_masks(self, info: dict[str, Any]) -> dict[str, Any]:
+        return info | {f"_{key}": self._each(True) for key in info}
