@@ -3,6 +3,7 @@
 from agents.action_elimination import ActionElimination
 from agents.ada_ucb import AdaUCB
 from agents.anytime_ucb import AnytimeUCB
+from agents.bayes_optimal import BayesOptimal
 from agents.cover import cover_point, hedge_cover
 from agents.doubling import Doubling
 from agents.epsilon_greedy import EpsilonGreedy
@@ -10,6 +11,7 @@ from agents.erm import online_erm
 from agents.etc import ETC
 from agents.exp3 import Exp3
 from agents.ftl import FTL
+from agents.gittins import Gittins
 from agents.greedy import Greedy
 from agents.hedge import Hedge
 from agents.kl_ucb import KLUCB
@@ -38,9 +40,11 @@ __all__ = [
     "ActionElimination",
     "AdaUCB",
     "AnytimeUCB",
+    "BayesOptimal",
     "Doubling",
     "EpsilonGreedy",
     "Exp3",
+    "Gittins",
     "Greedy",
     "Hedge",
     "LazyFTL",

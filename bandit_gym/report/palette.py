@@ -37,6 +37,9 @@ LOOKS = {
     "ae": Look(PINK),
     "elimination": Look(WINE),
     "thompson": Look(GREEN),
+    "gittins": Look(BLACK, "dashdot"),
+    "bayes-optimal": Look(BLACK, "dotted"),
+    "horizon-ucb": Look(BLUE, "dashed"),
     "exp3": Look(ORANGE, "dashdot"),
     "random": Look(GREY, "dotted"),
     "greedy": Look(GREY),
@@ -50,6 +53,7 @@ LOOKS = {
     "ppo": Look(RED, "dashed"),
     "a2c": Look(BLACK, "dashed"),
     "dqn": Look(SKY, "dashed"),
+    "meta": Look(WINE, "dashed"),
 }
 
 

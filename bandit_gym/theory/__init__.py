@@ -1,5 +1,6 @@
 """Bounds and exact values, as pure functions."""
 
+from bandit_gym.theory.bayes_optimal import bayes_optimal_value
 from bandit_gym.theory.bounds import (
     action_elimination_bound,
     bad_kept_bound,
@@ -36,6 +37,7 @@ __all__ = [
     "Design",
     "action_elimination_bound",
     "bad_kept_bound",
+    "bayes_optimal_value",
     "bernoulli_kl",
     "best_dropped_bound",
     "best_test_error",

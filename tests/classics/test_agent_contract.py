@@ -23,6 +23,12 @@ COMPILED_ON = [
     f"Bandit-{name}-v0"
     for name in ("Bernoulli", "TwoArm", "Linear", "Classification", "Thresholds", "Cover")
 ]
+# These build tables that grow fast with the horizon, and refuse long ones.
+LONGEST = {"gittins": 300, "bayes-optimal": 14}
+
+
+def within_reach(text, horizon):
+    return min(horizon, LONGEST.get(text, horizon))
 
 
 def can_play(text, env_id, **arguments):
@@ -37,6 +43,7 @@ def can_play(text, env_id, **arguments):
 
 def home_of(text, horizon):
     """The id and arguments of a task with four equal arms that the agent can play."""
+    horizon = within_reach(text, horizon)
     tasks = ((env_id, {**arguments, "horizon": horizon}) for env_id, arguments in EQUAL_ARMS)
     return next(task for task in tasks if can_play(text, task[0], **task[1]))
 
@@ -55,7 +62,7 @@ def assert_same_three_ways(text, env_id, arguments):
 
 
 def test_compiled_python_and_gym_loops_make_the_same_pulls(text):
-    tasks = [(env_id, {"horizon": 1500}) for env_id in COMPILED_ON]
+    tasks = [(env_id, {"horizon": within_reach(text, 1500)}) for env_id in COMPILED_ON]
     fitting = [task for task in tasks if can_play(text, task[0], **task[1])]
     for env_id, arguments in [*fitting[:2], home_of(text, horizon=40)]:
         assert_same_three_ways(text, env_id, arguments)
@@ -82,7 +89,7 @@ def test_no_arm_is_favoured_over_a_run(text):
     actions = race(env_id, [text], env_kwargs=arguments, runs=4000, record=True).actions[text]
     pulls = np.stack([(actions == arm).sum(axis=1) for arm in range(4)])
     errors = pulls.std(axis=1, ddof=1) / math.sqrt(4000)
-    assert (np.abs(pulls.mean(axis=1) - 22 / 4) <= 4 * errors).all()
+    assert (np.abs(pulls.mean(axis=1) - arguments["horizon"] / 4) <= 4 * errors).all()
 
 
 @pytest.mark.parametrize("reward", [math.nan, math.inf])
@@ -112,7 +119,7 @@ def test_can_replay_a_log_without_acting(text):
     env, agent = make(env_id, **arguments), build(text)
     observation, _ = env.reset(seed=0)
     agent.reset(env.unwrapped.problem, np.random.default_rng(0))
-    for arm in np.random.default_rng(0).integers(4, size=25):
+    for arm in np.random.default_rng(0).integers(4, size=arguments["horizon"] - 5):
         next_observation, reward, *_ = env.step(arm)
         agent.update(observation, arm, reward, next_observation)
         observation = next_observation
