@@ -1,7 +1,21 @@
-"""Stable-baselines3's learners, playing online from blank weights within one life."""
+"""All that touches stable-baselines3: the online learners, meta-training, and a VecEnv adapter."""
+
+from typing import TYPE_CHECKING, Any
 
 from agents.rl.a2c import A2C
 from agents.rl.dqn import DQN
 from agents.rl.ppo import PPO
 
+if TYPE_CHECKING:
+    from agents.rl.vec_env import SB3VecEnv as SB3VecEnv
+
 __all__ = ["A2C", "DQN", "PPO"]
+
+
+def __getattr__(name: str) -> Any:
+    # The adapter's base class imports torch, which takes seconds and may not be installed.
+    if name != "SB3VecEnv":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from agents.rl.vec_env import SB3VecEnv
+
+    return SB3VecEnv

@@ -1,0 +1,77 @@
+"""The settings of meta-training, checked before torch is loaded or anything is written."""
+
+import importlib.util
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from bandit_gym.arguments import whole
+from bandit_gym.engine.seeds import MAX_SEED
+from bandit_gym.errors import InputError
+from bandit_gym.experiment.race import known_id, make_task
+from bandit_gym.protocol import BetaPrior, NormalPrior
+from bandit_gym.tasks.streams import scramble
+
+ENVS = ("Bandit-BernoulliPrior-v0", "Bandit-GaussianPrior-v0")
+# An update learns from whole episodes: about this many pulls, from this many envs.
+ROLLOUT_PULLS, FEWEST_ENVS, MOST_ENVS = 25_600, 16, 256
+# Those episodes are held in memory, with three numbers for each arm in each round.
+MOST_ARM_ROUNDS = 10**6
+
+
+@dataclass(frozen=True)
+class MetaPlan:
+    env: str
+    env_kwargs: dict[str, Any]
+    n_arms: int
+    horizon: int
+    sigma: float
+    prior: BetaPrior | NormalPrior
+    seed: int
+    n_envs: int
+    updates: int
+
+    @property
+    def steps(self) -> int:
+        return self.updates * self.n_envs * self.horizon
+
+    def env_seeds(self) -> list[int]:
+        """Seeds that no race has: `scramble` is one-to-one, and races set the word's top bit."""
+        return [scramble(self.seed << 31 | env) for env in range(self.n_envs)]
+
+
+def plan_training(
+    env: str,
+    env_kwargs: Mapping[str, Any],
+    horizon: int | None,
+    steps: int,
+    seed: int,
+) -> MetaPlan:
+    """Check every setting. `steps` is rounded up to a whole number of updates."""
+    if (env := known_id(env)) not in ENVS:
+        raise InputError(
+            f"meta-training needs a Beta or normal prior to draw tasks from, and {env} has"
+            f" neither; use {' or '.join(ENVS)}"
+        )
+    arguments = dict(env_kwargs)
+    if horizon is not None and arguments.setdefault("horizon", horizon) != horizon:
+        raise InputError(f"the horizon is given twice, as {horizon} and {arguments['horizon']}")
+    task = make_task(env, arguments)
+    problem, horizon = task.problem, task.horizon
+    assert isinstance(problem.prior, BetaPrior | NormalPrior)
+    if problem.n_arms * horizon > MOST_ARM_ROUNDS:
+        raise InputError(
+            f"meta-training serves up to {MOST_ARM_ROUNDS:,} arms × pulls; got"
+            f" {problem.n_arms:,} × {horizon:,}. Train on a smaller task, or use thompson"
+        )
+    n_envs = min(max(ROLLOUT_PULLS // horizon, FEWEST_ENVS), MOST_ENVS)
+    updates = math.ceil(whole("steps", steps) / (n_envs * horizon))
+    seed = whole("seed", seed, least=0, most=MAX_SEED)
+    if importlib.util.find_spec("stable_baselines3") is None:
+        raise InputError(
+            'meta-training needs stable-baselines3: run pip install ".[rl]" in the clone'
+        )
+    return MetaPlan(
+        env, arguments, problem.n_arms, horizon, problem.sigma, problem.prior, seed, n_envs, updates
+    )
