@@ -7,14 +7,16 @@ import numpy as np
 
 from bandit_gym.data.column import Column
 from bandit_gym.data.digest import digest_of
+from bandit_gym.data.disguises import disguised_features
 from bandit_gym.data.figures import readings
 from bandit_gym.data.layout import checked_layout, listed
 from bandit_gym.data.limits import refuse_past_limit
 from bandit_gym.data.numeric import numbers
 from bandit_gym.data.reader import read_table
-from bandit_gym.data.strays import doubtful_column, leave_out_labels
+from bandit_gym.data.spellings import with_one_spelling
+from bandit_gym.data.strays import doubtful_column, leave_out_labels, refuse_disguised
 from bandit_gym.data.table import Table
-from bandit_gym.data.totals import doubtful_row, labelled_totals, refuse_sums_in_last_row
+from bandit_gym.data.totals import doubtful_row, labelled_totals, refuse_sums
 from bandit_gym.data.words import counted, lookalikes, quoted, some
 from bandit_gym.protocol import Floats, Ints
 
@@ -45,14 +47,18 @@ def read_examples(
     table = read_table(data, checked_layout(read_examples, layout), [label])
     if label is None:
         raise table.error(f"pass label=, the column with each row's class. {table.listing()}")
-    target = table.find("label", label)
+    target = with_one_spelling(table, table.find("label", label))
     for index, text in labelled_totals(table, table.columns):
         if index == len(table.rows) - 1:
             raise doubtful_row(table, index, f"is called {quoted(text)}")
     classes, labels = _classes(table, target)
-    forced = [table.find("categories", name) for name in listed(categories or ())]
+    forced = [
+        with_one_spelling(table, table.find("categories", name))
+        for name in listed(categories or ())
+    ]
     rest = [column for column in table.columns if column is not target]
     plain = leave_out_labels(table, [each for each in rest if each not in forced], times=False)
+    refuse_disguised(table, disguised_features(plain))
     columns = [column for column in rest if column in forced or column in plain]
     if not columns:
         raise table.error(f"it has no column of features beside the label, {target.name!r}.")
@@ -91,7 +97,7 @@ def _features(
     refuse_past_limit(subject, width * len(table.rows), "cells", advice)
     advice = ", or the column with drop={name}, or read it as text with categories={name}"
     values = numbers(table, numeric, advice=advice)
-    refuse_sums_in_last_row(table, values, least=FEW_ROWS)
+    refuse_sums(table, values, least=FEW_ROWS)
     features = np.zeros((len(table.rows), width))
     names: list[str] = []
     for column in columns:

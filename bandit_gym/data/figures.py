@@ -28,6 +28,8 @@ def readings(text: str) -> dict[str, float]:
     values = {}
     for mark, pattern in DIGITS.items():
         digits = pattern.fullmatch(signed["digits"])
+        if digits and digits["gap"] and signed["power"]:
+            continue  # No program groups thousands before an exponent.
         if digits and (digits["whole"] or digits["part"]):
             whole = digits["whole"].replace(digits["gap"] or "", "")
             value = float(f"{sign}{whole}.{digits['part'] or 0}e{power}")

@@ -8,11 +8,18 @@ import numpy as np
 from bandit_gym.arguments import one_of
 from bandit_gym.data.column import Column
 from bandit_gym.data.digest import digest_of
+from bandit_gym.data.disguises import disguised_arms
 from bandit_gym.data.figures import ANSWERS
 from bandit_gym.data.layout import checked_layout
 from bandit_gym.data.numeric import numbers
 from bandit_gym.data.reader import read_table
-from bandit_gym.data.strays import doubtful_column, is_dates, leave_out_labels, runs_backwards
+from bandit_gym.data.strays import (
+    doubtful_column,
+    is_dates,
+    leave_out_labels,
+    refuse_disguised,
+    runs_backwards,
+)
 from bandit_gym.data.table import Table
 from bandit_gym.data.totals import SUMMARY, without_totals
 from bandit_gym.data.truth import truth_beside, truth_column
@@ -56,6 +63,7 @@ def read_rounds(
     everything = list(table.columns)
     kept = [table.find("keep", name) for name in settings.keep]
     arms = _arm_columns(table, [column for column in everything if column is not target], kept)
+    refuse_disguised(table, disguised_arms(arms, prices=values == "price"))
     labels = [column for column in everything if column not in arms and column is not target]
     read = [*arms, target] if target else arms
     cells = numbers(table, read, advice=", or the column with drop={name}")

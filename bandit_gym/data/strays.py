@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bandit_gym.data.column import Column
+from bandit_gym.data.disguises import is_numeric_time, plain_numbers
 from bandit_gym.data.figures import readings
 from bandit_gym.data.table import Table
 from bandit_gym.data.words import quoted
@@ -27,7 +28,8 @@ TIME_NAME = re.compile(
 def is_dates(column: Column) -> bool:
     # A handful of cells is enough, and an empty or mistyped one must not hide the rest.
     texts = [column.text(index) for index in range(min(len(column.cells), 20))]
-    return 2 * sum(bool(DATE.fullmatch(text)) for text in texts) > len(texts)
+    written = 2 * sum(bool(DATE.fullmatch(text)) for text in texts) > len(texts)
+    return written or is_numeric_time(column)
 
 
 def leave_out_labels(table: Table, candidates: list[Column], *, times: bool) -> list[Column]:
@@ -55,6 +57,13 @@ def leave_out_labels(table: Table, candidates: list[Column], *, times: bool) -> 
     return others
 
 
+def refuse_disguised(table: Table, signs: dict[Column, str]) -> None:
+    kept = [table.find("keep", name) for name in table.layout.keep]
+    for column, sign in signs.items():
+        if column not in kept:
+            raise doubtful_column(table, column, sign)
+
+
 def doubtful_column(table: Table, column: Column, sign: str) -> InputError:
     name = column.title or column.position
     return table.error(
@@ -65,6 +74,10 @@ def doubtful_column(table: Table, column: Column, sign: str) -> InputError:
 
 def runs_backwards(column: Column) -> bool:
     """Whether these dates go from newest to oldest, be the day or the month first."""
+    if is_numeric_time(column):
+        steps = np.diff(plain_numbers(column))
+        if len(steps):
+            return bool((steps < 0).any() and not (steps > 0).any())
     texts = pd.Series([column.text(index) for index in range(min(len(column.cells), 200))])
     orders = [
         pd.to_datetime(texts, format="mixed", dayfirst=dayfirst, errors="coerce", utc=True)

@@ -9,6 +9,7 @@ import pandas as pd
 from bandit_gym.data.column import Column
 from bandit_gym.data.numeric import numbers
 from bandit_gym.data.roles import Roles
+from bandit_gym.data.spellings import with_one_spelling
 from bandit_gym.data.table import Table
 from bandit_gym.data.totals import without_totals
 from bandit_gym.data.words import counted, quoted
@@ -31,7 +32,7 @@ def tally_log(table: Table, arm: Column, reward: Column) -> Tally:
     rewards = without_totals(table, numbers(table, [reward]), [arm], len(table.rows))[:, 0]
     arm = table.current(arm)
     table.refuse_empty_cells(arm)
-    names, arms = arm.ordered()
+    names, arms = with_one_spelling(table, arm).ordered()
     meaning = f"A row per pull: arm={arm.name!r}, reward={reward.name!r}."
     if len(pd.unique(rewards[:1000])) <= FEW_REWARDS:
         payoffs = np.sort(pd.unique(rewards))
@@ -91,7 +92,7 @@ def _arms_of_rows(table: Table, arm: Column, repeats: str | None) -> tuple[tuple
         by_row = [arm.text(index) or f"(row {row})" for index, row in enumerate(table.rows)]
         arm = replace(arm, cells=pd.Series(by_row))
         table.form.append(f"{counted(unnamed.sum(), 'empty name')} replaced by the row number")
-    names, arms = arm.distinct
+    names, arms = with_one_spelling(table, arm).distinct
     if len(names) == len(arms) or repeats == "add":
         return tuple(names), arms
     sizes = np.bincount(arms)

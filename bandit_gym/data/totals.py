@@ -22,22 +22,25 @@ SUMMARY = re.compile(
 def without_totals(table: Table, values: Floats, labels: Sequence[Column], least: int) -> Floats:
     """Leave a row out of the table and the values if its label and its sums both say 'total'.
 
-    A row with only one of the two signs is refused. Sums alone need `least` rows above them.
+    A row with only one of the two signs is refused. Sums alone need `least` other rows.
     """
     for index, label in labelled_totals(table, labels)[:1]:
         if not _sums_the_rest(values, index):
             raise doubtful_row(table, index, f"is called {quoted(label)}")
         table.leave_out_rows(np.array([index]), "totals row")
-        return np.delete(values, index, axis=0)
-    refuse_sums_in_last_row(table, values, least)
+        values = np.delete(values, index, axis=0)
+    refuse_sums(table, values, least)
     return values
 
 
-def refuse_sums_in_last_row(table: Table, values: Floats, least: int) -> None:
+def refuse_sums(table: Table, values: Floats, least: int) -> None:
+    """Refuse a row that holds the sums of `least` or more others, wherever it stands."""
     last = len(values) - 1
-    is_kept = table.rows[last] in table.layout.keep_rows
-    if last >= least and not is_kept and _sums_the_rest(values, last):
-        raise doubtful_row(table, last, "holds the sums of the rows above it")
+    if last < least:
+        return
+    for index in [last, *_halves_of_the_sums(values)]:
+        if table.rows[index] not in table.layout.keep_rows and _sums_the_rest(values, index):
+            raise doubtful_row(table, index, "holds the sums of the other rows")
 
 
 def labelled_totals(table: Table, labels: Sequence[Column]) -> list[tuple[int, str]]:
@@ -58,6 +61,16 @@ def doubtful_row(table: Table, index: Any, sign: str) -> InputError:
         f"row {row} {sign}, so it looks like a totals row. "
         f"Leave it out with drop_rows={row}, or keep it with keep_rows={row}."
     )
+
+
+def _halves_of_the_sums(values: Floats) -> list[int]:
+    """The one row that is half of every column's sum. In one column, or in two rows, it is luck."""
+    if values.shape[1] < 2:
+        return []
+    indices = np.arange(len(values))
+    for cells, total in zip(values.T, values.sum(axis=0), strict=True):
+        indices = indices[np.isclose(total - cells[indices], cells[indices], rtol=1e-4, atol=1e-9)]
+    return [int(indices[0])] if len(indices) == 1 else []
 
 
 def _sums_the_rest(values: Floats, index: int) -> bool:

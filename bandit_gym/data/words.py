@@ -3,6 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
+
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,3})?")
 
 
 def folded(name: str) -> str:
@@ -33,9 +36,10 @@ def counted(count: int, noun: str) -> str:
 
 def lookalikes(names: Sequence[str]) -> list[str]:
     """A line on the first two names that may be one name typed in two ways."""
-    seen: dict[str, str] = {}
+    seen: dict[str | Decimal, str] = {}
     for name in names:
         plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
-        if (other := seen.setdefault(plain, name)) != name:
+        key = Decimal(plain.replace(",", ".")) if NUMBER.fullmatch(plain) else plain
+        if (other := seen.setdefault(key, name)) != name:
             return [f"{quoted(other)} and {quoted(name)} look alike, but are kept apart."]
     return []
