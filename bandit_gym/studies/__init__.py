@@ -17,4 +17,5 @@ STUDIES = {
     "hedge-bound": "hedge_bound:run",
     "hedge-cover": "hedge_cover:run",
     "online-erm": "online_erm:run",
+    "rl2": "rl2:run",
 }

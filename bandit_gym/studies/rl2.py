@@ -1,0 +1,71 @@
+"""The bandit table of RL² (Duan et al. 2016, table 1), with SNAIL's column (Mishra et al. 2018)."""
+
+import math
+
+from bandit_gym.report.palette import LOOKS, ORANGE, PINK
+from bandit_gym.studies.chart import Chart
+from bandit_gym.studies.claims import Claim, Estimate, equals, mean_of, throughout
+from bandit_gym.studies.lab import Findings, Lab, finals
+
+AGENTS = ["random", "gittins", "thompson", "greedy"]
+# The paper's Gittins index and greedy rule are not ours, so only these two should agree.
+SAME_RULE = ["random", "thompson"]
+COLUMNS = [*AGENTS, "RL²", "SNAIL"]
+# Mean total reward, by pulls and arms.
+PUBLISHED = {
+    (10, 5): (5.0, 6.6, 5.7, 6.6, 6.7, 6.6),
+    (10, 10): (5.0, 6.6, 5.5, 6.6, 6.7, 6.7),
+    (10, 50): (5.1, 6.5, 5.2, 6.5, 6.8, 6.7),
+    (100, 5): (49.9, 78.3, 74.7, 74.8, 78.7, 79.1),
+    (100, 10): (49.9, 82.8, 76.7, 77.1, 83.5, 83.5),
+    (100, 50): (49.8, 85.2, 64.5, 78.0, 84.9, 85.1),
+    (500, 5): (249.8, 405.8, 402.0, 380.6, 401.6, 408.1),
+    (500, 10): (249.0, 437.8, 429.5, 395.0, 432.5, 432.4),
+    (500, 50): (249.6, 463.7, 427.2, 402.8, 438.9, 442.6),
+}
+PUBLISHED_TASKS, PUBLISHED_ROUNDING = 1000, 0.05
+ARMS = [5, 10, 50]
+COLOURS = [*(LOOKS[agent].color for agent in AGENTS), ORANGE, PINK]
+MARKERS = "oDos^v"
+
+
+def run(lab: Lab) -> Findings:
+    horizons, runs = lab.size([10, 100, 500], [10, 100]), lab.size(4000, 300)
+    title = "Bernoulli arms with uniform means, beside Duan et al. 2016 and Mishra et al. 2018"
+    chart = Chart(title, panels=len(horizons))
+    claims: dict[str, dict[str, Claim]] = {agent: {} for agent in SAME_RULE}
+    for horizon in horizons:
+        chart.panel(f"{horizon} pulls", "arms", "total reward", log="x")
+        races = {
+            n: lab.race("BernoulliPrior", AGENTS, runs, n_arms=n, horizon=horizon) for n in ARMS
+        }
+        for agent in AGENTS:
+            totals = {n: mean_of(finals(races[n], agent, "total_reward")) for n in ARMS}
+            chart.measured(agent, totals)
+            if agent in SAME_RULE:
+                for n, figure in published(agent, horizon).items():
+                    case = f"{horizon} pulls, {n} arms"
+                    claims[agent][case] = agreement(agent, totals[n], runs, figure)
+        mark_published(chart, horizon)
+    return chart.findings(*map(throughout, claims.values()))
+
+
+def published(column: str, horizon: int) -> dict[int, float]:
+    return {n: PUBLISHED[horizon, n][COLUMNS.index(column)] for n in ARMS}
+
+
+def agreement(agent: str, ours: Estimate, runs: int, figure: float) -> Claim:
+    """The published figure is a sample mean too, with the same spread from task to task."""
+    error = ours.error * math.sqrt(1 + runs / PUBLISHED_TASKS)
+    text = f"{agent} earns the published reward, within both errors and the table's rounding"
+    return equals(text, Estimate(ours.value, error), figure, allowance=PUBLISHED_ROUNDING)
+
+
+def mark_published(chart: Chart, horizon: int) -> None:
+    """Hollow marks, so that ours show through where the two agree."""
+    for column, colour, marker in zip(COLUMNS, COLOURS, MARKERS, strict=True):
+        label = f"{column}, published"
+        arms, totals, _ = chart.note(label, published(column, horizon))
+        chart.axes.plot(arms, totals, marker, ms=8, color=colour, mfc="none", label=label)
+    chart.axes.set_xticks(ARMS, map(str, ARMS))
+    chart.axes.minorticks_off()
