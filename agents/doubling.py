@@ -5,7 +5,7 @@ import numpy as np
 
 from bandit_gym.arguments import one_of
 from bandit_gym.errors import InputError
-from bandit_gym.protocol import Agent, Floats, Problem, between_rounds, compiled
+from bandit_gym.protocol import Agent, Floats, Problem, between_rounds, compiled, theorem_of
 
 FIRST_EPOCH, LONGEST_EPOCH = 2, 2**62
 
@@ -53,11 +53,11 @@ class Doubling:
 
     def regret_bound(self, problem: Problem, gaps: Floats) -> float | None:
         # Against a best arm in hindsight, a part of an epoch can cost more than the whole.
-        if problem.horizon is None or len(gaps) == 0 or not hasattr(self.agent, "regret_bound"):
+        if problem.horizon is None or len(gaps) == 0 or not (theorem := theorem_of(self.agent)):
             return None
         total, played, epoch = 0.0, 0, FIRST_EPOCH
         while played < problem.horizon:
-            bound = self.agent.regret_bound(replace(problem, horizon=epoch), gaps)
+            bound = theorem(replace(problem, horizon=epoch), gaps)
             if bound is None:
                 return None
             total, played, epoch = total + bound, played + epoch, self.epoch_after(epoch)

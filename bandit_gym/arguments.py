@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from bandit_gym.errors import InputError, did_you_mean
 
+LARGEST = 1e100  # so that squares and sums stay finite
+
 Choice = TypeVar("Choice", bound=str)
 Built = TypeVar("Built")
 
@@ -27,6 +29,8 @@ def number(
 ) -> float:
     """A finite real number within the limits."""
     if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        if LARGEST < abs(value) < math.inf:  # type: ignore[operator]
+            raise InputError(f"{name} must be at most {LARGEST:g} in size; got {value!r}")
         real = float(value)
         if least <= real <= most and above < real < below:
             return real
@@ -73,7 +77,9 @@ def array(
         raise misshapen from None
     if values.ndim != ndim or values.size == 0:
         raise misshapen
-    for place in np.argwhere(~(np.isfinite(values) & (least <= values) & (values <= most)))[:1]:
+    for place in np.argwhere(~((np.abs(values) <= LARGEST) & (least <= values) & (values <= most)))[
+        :1
+    ]:
         number(f"{name}{place.tolist()}", float(values[tuple(place)]), least=least, most=most)
     values.flags.writeable = False
     return values

@@ -116,6 +116,16 @@ def between_rounds(method: Method) -> Method:
     return method
 
 
+def theorem_of(agent: object) -> Callable[[Problem, Floats], float | None] | None:
+    """The agent's `regret_bound`, unless it comes from a class whose rule the agent has changed."""
+    for cls in type(agent).__mro__:
+        if "regret_bound" in vars(cls):
+            break
+        if any(callable(value) and name != "__init__" for name, value in vars(cls).items()):
+            return None
+    return getattr(agent, "regret_bound", None)
+
+
 def is_compiled(value: object) -> bool:
     """Whether the value's own class is marked `@compiled`."""
     return "__compiled__" in vars(type(value))

@@ -14,19 +14,26 @@ import numba
 import numpy as np
 import scipy
 
-from bandit_gym.engine import code_cache, extension, twins
+from bandit_gym.engine import code_cache, extension, hazards, twins
 from bandit_gym.engine.fingerprint import (
     fingerprint,
-    home_of,
     members,
     names_in,
     never_returns,
     surroundings,
 )
-from bandit_gym.engine.layout import Layout, Uncompilable, is_own_code, is_own_namespace
+from bandit_gym.engine.layout import (
+    Layout,
+    Uncompilable,
+    is_built_in,
+    is_own_code,
+    is_own_namespace,
+)
 
 ENGINE = Path(__file__).parent
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+# Users' code raises wherever Python might, so that the run is replayed as Python.
+CAREFUL_OPTIONS = OPTIONS | {"error_model": "python", "boundscheck": True}
 
 # All three are keyed by fingerprint, so an edit in a notebook never meets older code.
 loops: dict[str, Any] = {}
@@ -68,7 +75,7 @@ def type_of(value: object) -> Any:
 def compile_loop(layout: Layout, key: str) -> Any:
     values = [type_of(value) for _, each in layout.walk() for value in each.values.values()]
     flat = [numba.intp if kind == extension.GENERATOR else kind for kind in values]
-    assemble, changes = extension.assembler(object_type(layout)), extension.changes
+    changes = extension.changes
 
     def enter(values: tuple[Any, ...], stop: int) -> Any:
         run = assemble(values)
@@ -77,15 +84,18 @@ def compile_loop(layout: Layout, key: str) -> Any:
 
     enter.__qualname__ += key[:16]
     try:
+        assemble = extension.assembler(object_type(layout))
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", numba.NumbaPerformanceWarning)
             loop = numba.njit((numba.types.Tuple(flat), numba.int64), **OPTIONS)(enter)
         for function in functions.values():
-            extension.check_assignments(function)
+            hazards.refuse_lossy_integers(function)
     except Exception as error:
         # Parts that compiled may hold the fault, and must not be reused.
         functions.clear()
         object_types.clear()
+        if isinstance(error, Uncompilable):
+            raise
         raise Uncompilable(explain(error)) from error
     (result,) = loop.overloads.values()
     if frozen := extension.freeze(result):
@@ -135,7 +145,8 @@ def translate(value: Any, names: tuple[str, ...], within: tuple[object, ...] = (
 
 def compiled_copy(function: Any) -> Any:
     """A compiled copy of a function, which calls compiled copies of its helpers."""
-    key = fingerprint(function)
+    is_ours = is_built_in(function)
+    key = fingerprint((function, is_ours))
     if key in functions:
         return functions[key]
     code = function.__code__
@@ -145,12 +156,11 @@ def compiled_copy(function: Any) -> Any:
     copy.__kwdefaults__ = function.__kwdefaults__
     # The linker knows functions by name: two versions of one must not share it.
     copy.__qualname__ = f"{function.__name__}_{key[:16]}"
-    is_ours = home_of(function).partition(".")[0] in ("bandit_gym", "agents")
-    functions[key] = numba.njit(
-        forceinline=True, no_cpython_wrapper=True, boundscheck=not is_ours, **OPTIONS
-    )(copy)
+    hazards.refuse_global_generators(function)
+    options = OPTIONS if is_ours else CAREFUL_OPTIONS
+    functions[key] = numba.njit(forceinline=True, no_cpython_wrapper=True, **options)(copy)
     for name, value in surroundings(function).items():
-        translated = translate(value, names_in(code))
+        translated = translate(value if is_ours else twins.careful(value), names_in(code))
         if name in cells:
             cells[name].cell_contents = translated
         else:

@@ -25,7 +25,6 @@ from numba.extending import (
 )
 
 GENERATOR = types.NumPyRandomGeneratorType("NumPyRandomGeneratorType")
-NUMBER_RANK = {types.Boolean: 0, types.Integer: 1, types.Float: 2, types.Complex: 3}
 
 # Called by name, since code that holds an address cannot be cached.
 llvmlite.binding.add_symbol(
@@ -149,21 +148,6 @@ def set_field(context, builder, signature, args, name):
     context.nrt.incref(builder, kind, args[1])
     builder.store(args[1], slot)
     context.nrt.decref(builder, kind, old)
-
-
-def check_assignments(function):
-    """Refuse a store that would narrow a number, which Numba would do in silence."""
-    for result in function.overloads.values():
-        notes = result.type_annotation
-        for block in notes.blocks.values():
-            for step in block.body:
-                if type(step).__name__ == "SetAttr":
-                    field = notes.calltypes[step].args[1]
-                    given = types.unliteral(notes.typemap[step.value.name])
-                    if NUMBER_RANK.get(type(given), 0) > NUMBER_RANK.get(type(field), 3):
-                        problem = f"{step.attr!r} starts as {field} and is given {given}"
-                        advice = "start it as the wider type, such as 0.0 for 0"
-                        raise errors.TypingError(f"{problem}; {advice}", loc=step.loc)
 
 
 def generator_at(context, builder, address):

@@ -1,8 +1,10 @@
 """Which fields and methods of a Python object, and of the objects in it, compiled code needs."""
 
 import inspect
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -21,6 +23,7 @@ from bandit_gym.protocol import BetaPrior, GridPrior, NormalPrior, Problem, is_c
 SCALARS = (int, float, np.number, np.bool_, str, type(None))
 FROZEN = (Problem, BetaPrior, NormalPrior, GridPrior)
 MISSING = object()
+INSTALLED_IN = Path(__file__).parents[2]
 
 
 class Uncompilable(Exception):
@@ -124,6 +127,13 @@ def reachable(methods: list[FunctionType]) -> set[FunctionType]:
 def is_own_code(value: object) -> bool:
     """Whether this is a function that we compile, not one that Numba knows."""
     return isinstance(value, FunctionType) and not is_platform(home_of(value))
+
+
+def is_built_in(code: Any) -> bool:
+    """Whether a function or class is this project's own."""
+    top = home_of(code).partition(".")[0]
+    file = getattr(sys.modules.get(top), "__file__", None) or ""
+    return top in ("bandit_gym", "agents") and Path(file).parent.parent == INSTALLED_IN
 
 
 def is_own_namespace(value: object) -> bool:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_gym.engine.layout import Uncompilable
+from bandit_gym.engine.layout import Uncompilable, is_built_in
 from bandit_gym.engine.learning import let_learn
 from bandit_gym.engine.loop import Run
 from bandit_gym.engine.seeds import seeds_of
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 PACKAGE = Path(__file__).parents[1]
 MOST_MARKS = 1000
-CHUNK_SECONDS = 0.1
+FIRST_CHUNK, CHUNK_SECONDS = 16, 0.1
 REHEARSAL_ROUNDS, REHEARSAL_SECONDS = 500, 0.25
 
 
@@ -53,7 +53,8 @@ class Player:
         self.machine = machine
         self.is_learner = not isinstance(agent, Agent)
         self.marks = marks_for(task.horizon)
-        self.chunk = 16
+        self.chunk = FIRST_CHUNK
+        self.resets_fully = resets_fully(agent)
 
     def start(
         self, number: int, trace: Floats, actions: NDArray[Any], rewards: Floats
@@ -62,14 +63,16 @@ class Player:
         env_seed, agent_seed = seeds_of(self.seed, number)
         self.task.reset(world_of(env_seed))
         rng = np.random.default_rng(agent_seed)
+        # With its own copy, no run can gain from what another has learned.
+        agent = self.agent if self.resets_fully else copy.deepcopy(self.agent)
         if not self.is_learner:
             try:
-                self.agent.reset(self.task.problem, rng)
+                agent.reset(self.task.problem, rng)
             except CannotPlay:
                 raise
             except Exception as error:
                 raise fault(self.label, f"run {number}, in reset()", error) from None
-        return Run(self.task, self.agent, self.marks, trace, actions, rewards), rng
+        return Run(self.task, agent, self.marks, trace, actions, rewards), rng
 
     def fresh_run(self, number: int, recorded: int = 0) -> Run:
         trace = np.zeros((len(self.marks), 3))
@@ -95,59 +98,50 @@ class Player:
         if self.is_learner:
             with self.blamed(number, run):
                 let_learn(run, rng, lambda: report(run.round))
-            return
+        elif self.machine is None:
+            with self.blamed(number, run):
+                self.in_chunks(run, Run.play, report)
+        else:
+            try:
+                self.in_chunks(run, self.machine.play, report)
+            except Exception as error:
+                # Compiled code has no traceback. As Python, the run gives one, or gets through.
+                self.machine, self.chunk = None, FIRST_CHUNK
+                self.play(number, trace, actions, rewards, report)
+                warn_of_python(self.label, reason_from(error))
+
+    def in_chunks(
+        self, run: Run, advance: Callable[[Run, int], None], report: Callable[[int], None]
+    ) -> None:
         while run.round < self.task.horizon:
             began, first = time.perf_counter(), run.round
-            self.advance(number, run, min(first + self.chunk, self.task.horizon))
+            advance(run, min(first + self.chunk, self.task.horizon))
             # Size the next chunk so that Ctrl-C and the progress bar get their turn soon.
             fit = (run.round - first) * CHUNK_SECONDS / (time.perf_counter() - began + 1e-9)
             self.chunk = max(1, int(min(fit, 4 * self.chunk)))
             report(run.round)
 
-    def advance(self, number: int, run: Run, stop: int) -> None:
-        if self.machine is None:
-            with self.blamed(number, run):
-                run.play(stop)
-            return
-        try:
-            self.machine.play(run, stop)
-        except Uncompilable as reason:
-            # The fields took new types in mid-run. Python can go on from here with the same pulls.
-            warn_of_python(self.label, str(reason))
-            self.machine = None
-        except Exception as error:
-            # Compiled code has no traceback: the same run as Python gives one.
-            replay = self.fresh_run(number)
-            with self.blamed(number, replay):
-                replay.play(stop)
-            raise self.disagreement(f"run {number} raised {error!r} only when compiled") from None
-
     def rehearse(self) -> None:
         """Play the start of the first run both ways, and compare. May raise `Uncompilable`."""
         assert self.machine is not None
         rounds = min(self.task.horizon, REHEARSAL_ROUNDS)
-        untouched = copy.deepcopy(self.agent)
         plain, deadline = self.fresh_run(0, rounds), time.perf_counter() + REHEARSAL_SECONDS
         with self.blamed(0, plain):
             while plain.round < rounds and (not plain.round or time.perf_counter() < deadline):
                 plain.play(min(plain.round + 10, rounds))
-        self.agent = untouched
         fast = self.fresh_run(0, rounds)
-        self.machine.prepare(fast)
-        self.advance(0, fast, plain.round)
+        try:
+            self.machine.play(fast, plain.round)
+        except Exception as error:
+            raise Uncompilable(reason_from(error)) from error
         same = np.isclose(plain.actions, fast.actions, rtol=0, atol=1e-9).reshape(rounds, -1)
-        for first in np.flatnonzero(~same.all(axis=1))[:1] if self.machine else ():
-            raise self.disagreement(
-                f"in round {first + 1} of run 0 it played {plain.actions[first]} as Python"
-                f" and {fast.actions[first]} when compiled"
+        for first in np.flatnonzero(~same.all(axis=1))[:1]:
+            raise AgentError(
+                f"{self.label}: in round {first + 1} of run 0 it played {plain.actions[first]} as"
+                f" Python and {fast.actions[first]} when compiled. The usual causes are randomness"
+                " that is not from reset's rng, state kept outside the object, and integers past"
+                " 2**63. Mend it, remove @compiled, or pass --no-compile."
             )
-
-    def disagreement(self, what: str) -> AgentError:
-        return AgentError(
-            f"{self.label}: {what}. The usual causes are randomness that is not from reset's rng,"
-            " state that survives reset, and integers past 2**63."
-            " Mend it, remove @compiled, or pass --no-compile."
-        )
 
     @contextmanager
     def blamed(self, number: int, run: Run) -> Iterator[None]:
@@ -156,6 +150,17 @@ class Player:
         except (Exception, SystemExit) as error:
             where = f"run {number}, round {min(run.round + 1, self.task.horizon)}"
             raise fault(self.label, where, error) from None
+
+
+def resets_fully(agent: object) -> bool:
+    """Whether the agent, and any agent in it, is one whose `reset` our tests vouch for."""
+    inner = (each for each in getattr(agent, "__dict__", {}).values() if hasattr(each, "act"))
+    return is_built_in(type(agent)) and all(map(resets_fully, inner))
+
+
+def reason_from(error: Exception) -> str:
+    is_explained = isinstance(error, Uncompilable)
+    return str(error) if is_explained else f"Only when compiled, it raises {error!r}"
 
 
 def warn_of_python(label: str, reason: str) -> None:

@@ -1,5 +1,7 @@
 """Compiled stand-ins for the few functions that Numba cannot take as they are."""
 
+import math
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -47,6 +49,32 @@ def as_weights(action: Any, n_arms: int) -> Any:
 def fail(*reasons: object) -> None:
     """Stands in for a `NoReturn` function. The run is replayed as Python for its message."""
     raise ValueError("a check failed")
+
+
+def raising(function: Any) -> Any:
+    """A function of `math` that raises as it does in Python, where compiled it gives NaN or inf."""
+
+    def checked(x: float) -> Any:
+        result = function(x)
+        if math.isfinite(x) and not math.isfinite(result):
+            raise ValueError("math domain or range error")
+        return result
+
+    return checked
+
+
+RAISING = {
+    name: raising(getattr(math, name)) for name in ("sqrt", "log", "log2", "log10", "log1p", "exp")
+}
+CAREFUL_MATH = ModuleType("careful_math")
+vars(CAREFUL_MATH).update({**vars(math), **RAISING, "__name__": "careful_math"})
+
+
+def careful(value: Any) -> Any:
+    """What users' code gets in place of the `math` module or one of its functions."""
+    if value is math:
+        return CAREFUL_MATH
+    return next((RAISING[name] for name in RAISING if value is getattr(math, name)), value)
 
 
 TWINS: dict[int, Any] = {

@@ -2,6 +2,7 @@
 
 import operator
 import pkgutil
+import sys
 from typing import Any
 
 import gymnasium as gym
@@ -35,7 +36,8 @@ class BanditEnv(gym.Env[Any, Any]):
         maker = pkgutil.resolve_name(task_class)
         self.task: Task = construct(maker.__name__, maker, (), arguments)
         if self.task.reading:
-            print(self.task.reading)
+            encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+            print(self.task.reading.encode(encoding, "backslashreplace").decode(encoding))
         self.observation_space = spaces.observation_space(self.problem)
         self.action_space = spaces.action_space(self.problem)
         self._seed: int | None = None

@@ -21,8 +21,8 @@ class Remembering(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorAr
         self._memory = self.kind(env.get_wrapper_attr("problem"), 1)
         self.observation_space = self._memory.space
 
-    def reset(self, **arguments: Any) -> tuple[Any, dict[str, Any]]:
-        _, info = self.env.reset(**arguments)
+    def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
+        _, info = self.env.reset(seed=seed, options=options)
         self._memory.forget(ONLY_ENV)
         return self._memory.recall()[0], info
 
@@ -45,9 +45,9 @@ class VectorRemembering(VectorWrapper):
         self._resets_at_once = env.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP
         self._ended = np.zeros(env.num_envs, bool)
 
-    def reset(self, **arguments: Any) -> tuple[Any, dict[str, Any]]:
-        mask = (arguments.get("options") or {}).get("reset_mask", np.ones(self.num_envs, bool))
-        _, info = self.env.reset(**arguments)
+    def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
+        mask = (options or {}).get("reset_mask", np.ones(self.num_envs, bool))
+        _, info = self.env.reset(seed=seed, options=options)
         self._memory.forget(np.flatnonzero(mask))
         self._ended &= ~mask
         return self._memory.recall(), info

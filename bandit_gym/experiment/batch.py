@@ -2,8 +2,11 @@
 
 import copy
 import math
+import pickle
+import random
 import time
 import uuid
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -15,7 +18,7 @@ from numpy.typing import NDArray
 from bandit_gym.engine.layout import Uncompilable
 from bandit_gym.engine.loop import REGRET, REWARD
 from bandit_gym.engine.player import Player, empty_record, fault
-from bandit_gym.protocol import Floats
+from bandit_gym.protocol import Floats, theorem_of
 from bandit_gym.tasks.base import Task
 
 if TYPE_CHECKING:
@@ -87,7 +90,7 @@ def play_batch(match: Match, report: Report, runs: range, compiled: bool) -> Bat
     traces = np.zeros((len(runs), len(player.marks), 3))
     actions, rewards = empty_record(task.problem, len(runs), horizon if match.record else 0)
     pulls, bounds = np.zeros(task.n_arms), Bounds(match.label, player.agent)
-    began, done = time.perf_counter(), 0
+    generators, began, done = global_generators(), time.perf_counter(), 0
 
     def report_round(round_: int) -> None:
         report(done + round_)
@@ -98,17 +101,25 @@ def play_batch(match: Match, report: Report, runs: range, compiled: bool) -> Bat
         bounds.add(task)
         done += horizon
     seconds = time.perf_counter() - began
+    if global_generators() != generators:
+        advice = "Its results will not repeat; draw from the rng that it is given"
+        warnings.warn(f"{match.label} uses a global random generator. {advice}.", stacklevel=1)
     finals, means = traces[:, -1, [REGRET, REWARD]], traces.mean(axis=0)
     traces -= means
     squares = np.einsum("rmk,rmk->mk", traces, traces)
     return Batch(finals, means, squares, pulls, bounds.total, seconds, actions, rewards)
 
 
+def global_generators() -> object:
+    """The states of Python's and NumPy's global generators."""
+    return random.getstate(), pickle.dumps(np.random.get_state())  # noqa: NPY002
+
+
 class Bounds:
     """Sums an agent's regret bound over runs, whose gaps may differ."""
 
     def __init__(self, label: str, agent: Any) -> None:
-        self.label, self.theorem = label, getattr(agent, "regret_bound", None)
+        self.label, self.theorem = label, theorem_of(agent)
         self.total = 0.0 if self.theorem else math.nan
         self.gaps: Floats | None = None
 

@@ -1,6 +1,7 @@
 """Loading a user's Python file, afresh each time, in a form that can be sent to workers."""
 
 import hashlib
+import os
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -20,6 +21,8 @@ def load_file(name: str) -> tuple[ModuleType, dict[str, str]]:
         raise InputError(f"there is no file {name!r} (looked for {path})")
     module = ModuleType(f"bandit_gym_user_{path.stem}")
     module.__file__ = str(path)
+    # A neighbour that was imported before may have been edited since.
+    hidden = {each: sys.modules.pop(each) for each in list(sys.modules) if is_in(each, path.parent)}
     known, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
     sys.modules[module.__name__] = module
     sys.path.append(str(path.parent))
@@ -35,6 +38,7 @@ def load_file(name: str) -> tuple[ModuleType, dict[str, str]]:
         neighbours = [each for each in set(sys.modules) - known if is_in(each, path.parent)]
         files = [Path(str(sys.modules.pop(each).__file__)) for each in neighbours]
         sys.modules.pop(module.__name__, None)
+        sys.modules.update(hidden)
     return module, {
         file.relative_to(path.parent).as_posix(): hashlib.sha256(file.read_bytes()).hexdigest()
         for file in sorted({path, *files})
@@ -42,9 +46,11 @@ def load_file(name: str) -> tuple[ModuleType, dict[str, str]]:
 
 
 def is_in(module: str, folder: Path) -> bool:
-    """Whether a loaded module is Python source that was imported from the folder itself."""
+    """Whether a loaded module is Python source from the folder itself, and no installed library."""
     top = module.partition(".")[0]
-    file = Path(getattr(sys.modules[module], "__dict__", {}).get("__file__") or "")
-    is_there = file == folder / f"{top}.py" or folder / top in file.parents
+    file = str(getattr(sys.modules[module], "__dict__", {}).get("__file__"))
+    home = f"{folder}{os.sep}{top}"
+    if not (file == f"{home}.py" or (file.startswith(home + os.sep) and file.endswith(".py"))):
+        return False
     is_ours = (folder / "bandit_gym").is_dir() and top in ("bandit_gym", "agents")
-    return is_there and file.suffix == ".py" and not is_ours
+    return not is_ours and not any(folder.glob("*.dist-info"))

@@ -57,10 +57,12 @@ def summaries(tables: Tables, label: str) -> Iterator[tuple[int, Any]]:
         frame[frame["agent"] == label] for frame in (tables.curves, tables.progress, tables.arms)
     )
     yield 0, hparams_pb(settings(tables, label), start_time_secs=0)
+    best_pulls = (progress["best_arm_share"] * np.diff(progress["round"], prepend=0)).cumsum()
     series = {
         "race/cumulative_regret": curves["cumulative_regret"],
         "race/mean_reward": progress["total_reward"] / progress["round"],
-        "race/best_arm_share": progress["best_arm_share"],
+        "race/best_arm_share": best_pulls / progress["round"],
+        "race/recent_best_arm_share": progress["best_arm_share"],
     }
     for round_, *values in zip(curves["round"], *series.values(), strict=True):
         yield round_, scalars(dict(zip(series, values, strict=True)))

@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from bandit_gym.report.palette import BLACK, Look, looks_for
 from bandit_gym.report.plot import tidy
@@ -62,6 +64,8 @@ class Chart:
 
     def findings(self, *claims: Claim) -> Findings:
         for axes in self.figure.axes:
+            for axis in (axes.xaxis, axes.yaxis):
+                label_plainly(axis)
             # Below the panel, where it hides nothing.
             axes.legend(
                 loc="upper left",
@@ -71,3 +75,12 @@ class Chart:
                 fontsize="small",
             )
         return Findings(list(claims), pd.concat(self.rows, ignore_index=True), self.figure)
+
+
+def label_plainly(axis: Axis) -> None:
+    """On a short logarithmic axis, write 20, 50, 100 and not powers of ten."""
+    low, high = axis.get_view_interval()
+    if axis.get_scale() == "log" and high / low < 300:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axis.set_major_formatter("{x:,g}")
+        axis.set_minor_formatter(NullFormatter())

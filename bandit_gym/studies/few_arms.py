@@ -28,7 +28,7 @@ def three_arms(lab: Lab) -> Findings:
 
 def across_gaps(lab: Lab, chart: Chart, task: str, shares: list[float]) -> list[Claim]:
     """Race at each gap. An arm's own gap is its share of that."""
-    gaps = lab.size([0.02, 0.05, 0.1, 0.2, 0.3, SHOWN_GAP, 0.75, 1.0, 1.5, 2.0], [SHOWN_GAP, 1.0])
+    gaps = lab.size([0.02, 0.05, 0.1, 0.2, 0.3, SHOWN_GAP, 0.75, 1.0, 1.5, 2.0], [SHOWN_GAP, 2.0])
     races = {gap: lab.race(task, AGENTS, lab.size(2000, 400), gap=gap) for gap in gaps}
     shown = races[SHOWN_GAP]
     chart.panel(f"over time, at gap {SHOWN_GAP}", "round", "regret")

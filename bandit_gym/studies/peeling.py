@@ -12,7 +12,7 @@ BETA, DELTA, BLOCK = 2.0, 0.05, 500
 
 
 def run(lab: Lab) -> Findings:
-    marks = np.array(lab.size([10, 30, 100, 300, 1000, 3000, 10_000], [10, 100, 1000]))
+    marks = np.array(lab.size([30, 100, 300, 1000, 3000, 10_000], [100, 1000]))
     last, counts = int(marks[-1]), np.arange(1, marks[-1] + 1)
     too_many = np.ceil([S * (0.5 + theory.peeling_radius(S, BETA, DELTA)) for S in counts])
 

@@ -1,7 +1,9 @@
 """Users' own classes in the compiled loop."""
 
 import os
+import sys
 import textwrap
+import types
 
 import numpy as np
 import pytest
@@ -55,6 +57,7 @@ def test_every_task_plays_the_same_compiled(env_id):
 @pytest.mark.parametrize(
     "parts",
     [
+        {"prelude": "import math", "act": "int(math.sqrt(self.t**2) * math.pi) % 10"},
         {"act": "self.rng.integers(0, self.problem.n_arms)", "reset": "self.unused = [{}]"},
         {
             "act": "np.argmax(self.totals + self.rng.normal(size=10))",
@@ -116,6 +119,8 @@ def test_a_global_changed_in_a_notebook_is_seen(monkeypatch):
         ({"reset": "self.seen = []", "act": "len(self.seen)"}, "line 13: 'seen' is a list"),
         ({"update": "self.late = 1"}, "line 17: 'late' is not set"),
         ({"act": "self.rng.choice(3)"}, "line 13: .*choice"),
+        ({"act": "int(2 ** -(self.t // 3) > 0)"}, "line 13: a power of an integer"),
+        ({"act": "int(self.t**4 > 0)"}, "line 13: a power of an integer"),
         ({"update": "import json"}, "line 1[57]"),
     ],
 )
@@ -133,6 +138,9 @@ def test_what_will_not_compile_runs_as_python_with_one_warning(tmp_path, parts, 
         ({"act": "-1 if self.t == 900 else 0"}, "the action must be .* got -1"),
         ({"act": "10 if self.t == 900 else 0"}, "from 0 to 9; got 10"),
         ({"update": "self.totals[self.t // 901 * 10] = 1"}, r'mine.py", line 17.*IndexError'),
+        ({"update": "self.totals[0] = 1 / (901 - self.t)"}, "line 17.*ZeroDivisionError"),
+        ({"prelude": "import math", "update": "math.sqrt(900 - self.t)"}, "line 17.*ValueError"),
+        ({"prelude": "from math import log", "update": "log(901 - self.t)"}, "line 17.*ValueError"),
         ({"update": "if self.t == 901: raise KeyError('x')"}, r'mine.py", line 17.*KeyError'),
     ],
 )
@@ -143,7 +151,23 @@ def test_a_late_fault_names_the_run_and_round(tmp_path, parts, message, compile)
 
 def test_pulls_that_differ_when_compiled_stop_the_agent(tmp_path):
     with pytest.raises(AgentError, match=r"as Python and \d when compiled.*--no-compile"):
-        pulls(agent_file(tmp_path, act="np.random.randint(10)"), horizon=100)
+        pulls(agent_file(tmp_path, act="int(self.t * 4611686018427387904 * 4 > 0)"), horizon=100)
+
+
+def test_a_global_generator_is_not_compiled_and_is_reported(tmp_path):
+    agent = agent_file(tmp_path, act="np.random.randint(10) if self.t > 600 else 0")
+    with pytest.warns(UserWarning, match="global random generator") as caught:
+        pulls(agent, horizon=700)
+    assert [warning.category for warning in caught] == [CompileWarning, UserWarning]
+
+
+def test_a_neighbour_that_was_imported_before_its_edit_is_read_again(tmp_path, monkeypatch):
+    old = types.ModuleType("helper")
+    vars(old).update(ARM=1, __file__=str(tmp_path / "helper.py"))
+    monkeypatch.setitem(sys.modules, "helper", old)
+    (tmp_path / "helper.py").write_text("ARM = 2")
+    assert pulls(agent_file(tmp_path, prelude="import helper", act="helper.ARM")) == [[2] * 6] * 2
+    assert sys.modules["helper"] is old
 
 
 @compiled

@@ -123,3 +123,33 @@ def test_random_play_on_real_tables(real_data, name, arms, best, average):
     assert len(results.arms) == arms
     assert abs(row.cumulative_regret - horizon * (best - average)) < 4 * row.cumulative_regret_se
     assert abs(row.total_reward - horizon * average) < 4 * row.total_reward_se
+
+
+class Hoarder:
+    """Would learn across runs, if it could."""
+
+    def __init__(self):
+        self.rounds = 0
+
+    def reset(self, problem, rng): ...
+    def act(self, observation):
+        return int(self.rounds < 10)
+
+    def update(self, observation, action, reward, next_observation):
+        self.rounds += 1
+
+
+def test_no_run_gains_from_another():
+    assert list(race(TWO_ARM, [Hoarder()], horizon=20, runs=3).runs["cumulative_regret"]) == [5] * 3
+
+
+def test_a_subclass_with_another_rule_does_not_inherit_the_bound():
+    class Reckless(UCB):
+        def bonus(self, pulls):
+            return 0.0
+
+    class Renamed(UCB): ...
+
+    results = race(TWO_ARM, [Reckless(), Renamed()], horizon=20, runs=2)
+    assert np.isnan(row_of(results, "Reckless").bound)
+    assert row_of(results, "Renamed").bound > 0
