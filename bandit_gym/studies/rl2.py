@@ -67,5 +67,3 @@ def mark_published(chart: Chart, horizon: int) -> None:
         label = f"{column}, published"
         arms, totals, _ = chart.note(label, published(column, horizon))
         chart.axes.plot(arms, totals, marker, ms=8, color=colour, mfc="none", label=label)
-    chart.axes.set_xticks(ARMS, map(str, ARMS))
-    chart.axes.minorticks_off()
