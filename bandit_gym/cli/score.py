@@ -1,0 +1,36 @@
+"""Play a fixed suite of tasks, and give an agent's scorecard beside ucb and thompson."""
+
+import argparse
+
+from bandit_gym.cli import options as shared
+from bandit_gym.errors import InputError
+
+CARD = "scorecard.csv"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agent", help='a name or a class, as in moss or "my_agent.py:Mine(c=2)"')
+    shared.add_jobs(parser)
+    shared.add_out(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from rich.console import Console
+
+    from bandit_gym.experiment.crews import crew_for
+    from bandit_gym.experiment.table_files import write_csv
+    from bandit_gym.studies.scorecard import score, shown
+
+    crew, folder = crew_for(options.jobs), shared.out_folder(options.out, "score")
+    if (folder / CARD).exists():
+        raise InputError(f"{folder / CARD} exists; delete it or choose another folder")
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"--out takes a folder, and {folder} is a file")
+    with crew:
+        card = score([options.agent], crew)
+    console = Console(markup=False, highlight=False)
+    console.print(shown(card, options.agent))
+    folder.mkdir(parents=True, exist_ok=True)
+    write_csv(card, folder / CARD)
+    console.print(f"Saved: {folder / CARD}", soft_wrap=True, emoji=False)
+    return 0
