@@ -1,0 +1,75 @@
+"""`horizon-ucb` against `thompson` on tasks that it was not tuned on, as a Markdown table.
+
+python benchmarks/horizon_ucb.py [--jobs 1]
+
+These tasks and their seeds were fixed before any tuning. Never choose a constant by them.
+"""
+
+import argparse
+
+import numpy as np
+
+from bandit_gym.experiment.crews import crew_for
+from bandit_gym.report.text import figure, with_margin
+from bandit_gym.studies.scorecard import Ratio, geometric_mean, interval_of, play, ratio_of
+from bandit_gym.studies.suite import Trial, bernoulli, evenly, gaussian
+
+OURS = "agents.horizon_ucb:HorizonUCB"
+FIRST_SEED = 7100
+RARE_TEN = [0.1] + [0.05, 0.02, 0.01] * 3
+
+HELD_OUT = [
+    bernoulli("0.45, 0.55", [0.45, 0.55], 300, 4000),
+    bernoulli("0.8, 0.9", [0.8, 0.9], 5000, 2000),
+    bernoulli("0.30, 0.32", [0.3, 0.32], 20_000, 1000),
+    bernoulli("0.2, 0.7", [0.2, 0.7], 10_000, 2000),
+    bernoulli("5 from 0.2 to 0.6", evenly(0.2, 0.6, 5), 1500, 2000),
+    bernoulli("6 from 0.1 to 0.85", evenly(0.1, 0.85, 6), 60, 4000),
+    bernoulli("0.5, and 7 at 0.4", [0.5] + [0.4] * 7, 6000, 1000),
+    bernoulli("0.01, 0.015, 0.02", [0.01, 0.015, 0.02], 15_000, 1000),
+    bernoulli("0.1, and 3 each at 0.05, 0.02, 0.01", RARE_TEN, 5000, 1000),
+    bernoulli("0.95, 0.97, 0.98, 0.99", [0.95, 0.97, 0.98, 0.99], 4000, 1000),
+    bernoulli("60 from 0.05 to 0.65", evenly(0.05, 0.65, 60), 1200, 1000),
+    Trial("12 from Beta(2, 5)", "BernoulliPrior", {"n_arms": 12, "alpha": 2, "beta": 5}, 800, 2000),
+    gaussian("0, 0.3", [0, 0.3], 700, 4000),
+    gaussian("0, 1.5", [0, 1.5], 10_000, 2000),
+    gaussian("0, 0.08", [0, 0.08], 15_000, 1000),
+    gaussian("4 from 0 to 1.5", evenly(0, 1.5, 4), 40, 4000),
+    gaussian("6 from 0 to 1", evenly(0, 1, 6), 3000, 2000),
+    gaussian("0.6, and 14 at 0", [0.6] + [0] * 14, 4000, 1000),
+    gaussian("1, 0.85, and 10 at -1", [1, 0.85] + [-1] * 10, 8000, 1000),
+    gaussian("80 from 0 to 2", evenly(0, 2, 80), 2500, 1000),
+    gaussian("200, 205, 212; σ = 30", [200, 205, 212], 2500, 2000, sigma=30),
+    Trial("25 from N(0, 0.7²)", "GaussianPrior", {"n_arms": 25, "prior_std": 0.7}, 500, 2000),
+]
+
+
+def shown(ratio: Ratio) -> str:
+    return f"{ratio.value:.2f} ({ratio.low:.2f} to {ratio.high:.2f})"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, default=1)
+    headings = "rewards", "means", "T", "runs", "regret", "thompson's", "ratio"
+    print("|", " | ".join([*headings, "95th", "99th", "worst"]), "|\n" + "|---" * 10 + "|")
+    ratios: dict[str, list[Ratio]] = {"Bernoulli": [], "Gaussian": []}
+    with crew_for(parser.parse_args().jobs) as crew:
+        for seed, trial in enumerate(HELD_OUT, FIRST_SEED):
+            regrets = play(trial, [OURS, "thompson"], seed, crew).regrets
+            pair = regrets[OURS], regrets["thompson"]
+            family = trial.env.removesuffix("Prior")
+            ratios[family].append(ratio_of(*pair))
+            cells = [family, trial.name, f"{trial.horizon:,}", f"{trial.runs:,}"]
+            cells += [with_margin(*interval_of(each)) for each in pair]
+            cells.append(shown(ratios[family][-1]))
+            for percent in (95, 99, 100):
+                cells.append(" / ".join(figure(np.percentile(each, percent)) for each in pair))
+            print("|", " | ".join(cells), "|", flush=True)
+    ratios["all"] = ratios["Bernoulli"] + ratios["Gaussian"]
+    for family, each in ratios.items():
+        print(f"\nGeometric mean, {family}: {shown(geometric_mean(each))}")
+
+
+if __name__ == "__main__":
+    main()
