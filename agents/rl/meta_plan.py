@@ -14,10 +14,11 @@ from bandit_gym.protocol import BetaPrior, NormalPrior
 from bandit_gym.tasks.streams import scramble
 
 ENVS = ("Bandit-BernoulliPrior-v0", "Bandit-GaussianPrior-v0")
-# An update learns from whole episodes: about this many pulls, from this many envs.
-ROLLOUT_PULLS, FEWEST_ENVS, MOST_ENVS = 25_600, 16, 256
+# An update learns from one whole episode of each env: about this many pulls, in equal batches.
+ROLLOUT_PULLS, BATCHES, MOST_ENVS = 25_600, 16, 256
 # Those episodes are held in memory, with three numbers for each arm in each round.
-MOST_ARM_ROUNDS = 10**6
+MOST_ARM_ROUNDS, LONGEST_HORIZON = 10**6, 10**4
+DEFAULT_TASKS, MOST_DEFAULT_STEPS = 50_000, 5_000_000
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def plan_training(
     env: str,
     env_kwargs: Mapping[str, Any],
     horizon: int | None,
-    steps: int,
+    steps: int | None,
     seed: int,
 ) -> MetaPlan:
     """Check every setting. `steps` is rounded up to a whole number of updates."""
@@ -60,12 +61,15 @@ def plan_training(
     task = make_task(env, arguments)
     problem, horizon = task.problem, task.horizon
     assert isinstance(problem.prior, BetaPrior | NormalPrior)
-    if problem.n_arms * horizon > MOST_ARM_ROUNDS:
+    if horizon > LONGEST_HORIZON or problem.n_arms * horizon > MOST_ARM_ROUNDS:
         raise InputError(
-            f"meta-training serves up to {MOST_ARM_ROUNDS:,} arms × pulls; got"
-            f" {problem.n_arms:,} × {horizon:,}. Train on a smaller task, or use thompson"
+            f"meta-training serves up to {LONGEST_HORIZON:,} pulls and {MOST_ARM_ROUNDS:,}"
+            f" arms × pulls; got {problem.n_arms:,} × {horizon:,}. Train on a smaller task,"
+            " or use thompson"
         )
-    n_envs = min(max(ROLLOUT_PULLS // horizon, FEWEST_ENVS), MOST_ENVS)
+    n_envs = min(max(ROLLOUT_PULLS // horizon // BATCHES, 1) * BATCHES, MOST_ENVS)
+    if steps is None:
+        steps = min(DEFAULT_TASKS * horizon, MOST_DEFAULT_STEPS)
     updates = math.ceil(whole("steps", steps) / (n_envs * horizon))
     seed = whole("seed", seed, least=0, most=MAX_SEED)
     if importlib.util.find_spec("stable_baselines3") is None:

@@ -12,15 +12,25 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvStepRetu
 
 from agents.parts.meta_policy import MetaPolicy
 from agents.parts.moments import moments_under
-from agents.rl.meta_plan import MetaPlan
+from agents.rl.meta_plan import BATCHES, MetaPlan
 from agents.rl.shared_policy import SharedArmPolicy
 from agents.rl.vec_env import SB3VecEnv
 from bandit_gym.envs.wrappers import VectorPosteriorSummary
 
-# The critic's short view, gae_lambda, keeps the luck of later pulls out of each advantage.
-SETTINGS: dict[str, Any] = {"gamma": 1.0, "gae_lambda": 0.3, "n_epochs": 2, "ent_coef": 0.01}
 FIRST_LEARNING_RATE = 3e-3
-MINIBATCHES = 16
+
+
+def ppo_settings(plan: MetaPlan) -> dict[str, Any]:
+    return {
+        "gamma": 1.0,
+        # An advantage looks a fiftieth of the horizon ahead. A longer view is noisier, and with a
+        # shorter one the critic needs too many updates to carry values back to the first pull.
+        "gae_lambda": max(0.3, 1 - 50 / plan.horizon),
+        "n_steps": plan.horizon,
+        "batch_size": plan.n_envs * plan.horizon // BATCHES,
+        "n_epochs": 2,
+        "ent_coef": 0.01,
+    }
 
 
 def new_model(plan: MetaPlan) -> PPO:
@@ -32,12 +42,10 @@ def new_model(plan: MetaPlan) -> PPO:
         SharedArmPolicy,
         RegretAsLoss(adapter, beliefs.prior_std),
         learning_rate=lambda share_left: FIRST_LEARNING_RATE * share_left,
-        n_steps=plan.horizon,
-        batch_size=max(2, plan.n_envs * plan.horizon // MINIBATCHES),
         policy_kwargs={"prior_mean": beliefs.prior_mean, "prior_std": beliefs.prior_std},
         seed=plan.seed,
         device="cpu",
-        **SETTINGS,
+        **ppo_settings(plan),
     )
     adapter.seed(plan.env_seeds())
     # The default logger makes a folder, even when it has nothing to write.

@@ -13,6 +13,7 @@ from bandit_gym.protocol import Floats
 ACTOR_WIDTH, CRITIC_WIDTH = 32, 64
 # Scores and values must grow far past a new network's outputs; this saves the steps to get there.
 OUTPUT_SCALE = 5.0
+NEVER = -1e9
 
 
 class ArmHeads(nn.Module):
@@ -26,28 +27,39 @@ class ArmHeads(nn.Module):
         self.critic = three_layers(n_arms * N_INPUTS, CRITIC_WIDTH)
 
     def forward(self, summaries: Tensor) -> tuple[Tensor, Tensor]:
-        inputs = self.inputs(summaries)
-        return self.logits(inputs), self.value(inputs)
+        inputs, order = self.sorted_inputs(summaries)
+        return self.logits(inputs, order), self.value(inputs)
 
     def forward_actor(self, summaries: Tensor) -> Tensor:
-        return self.logits(self.inputs(summaries))
+        return self.logits(*self.sorted_inputs(summaries))
 
     def forward_critic(self, summaries: Tensor) -> Tensor:
-        return self.value(self.inputs(summaries))
+        return self.value(self.sorted_inputs(summaries)[0])
 
-    def inputs(self, summaries: Tensor) -> Tensor:
+    def sorted_inputs(self, summaries: Tensor) -> tuple[Tensor, Tensor]:
+        """The arms' inputs by posterior mean, so that their order tells the critic nothing."""
         mean, std, left = summaries.reshape(len(summaries), -1, 3).unbind(-1)
-        best = mean.amax(-1, keepdim=True)
-        return torch.stack(arm_inputs(mean, std, best, left, self.prior_mean, self.prior_std), -1)
+        # The deviation only breaks ties, which puts equal arms side by side.
+        order = (mean.double() + 1e-9 * std.double()).argsort(stable=True)
+        mean, std = mean.gather(1, order), std.gather(1, order)
+        inputs = arm_inputs(mean, std, mean[:, -1:], left, self.prior_mean, self.prior_std)
+        return torch.stack(inputs, -1), order
 
-    def logits(self, inputs: Tensor) -> Tensor:
-        scores: Tensor = self.actor(inputs).squeeze(-1)
-        return OUTPUT_SCALE * scores
+    def logits(self, inputs: Tensor, order: Tensor) -> Tensor:
+        """Of arms with equal posteriors, only the first is scored and can be pulled.
+
+        Else 40 untried arms would outweigh one better arm when actions are sampled, but not in
+        play, by argmax. It also saves most of the work when arms are many.
+        """
+        is_first = torch.ones_like(order, dtype=torch.bool)
+        mean, std = inputs[..., 0], inputs[..., 1]
+        is_first[:, 1:] = (mean[:, 1:] != mean[:, :-1]) | (std[:, 1:] != std[:, :-1])
+        rows, places = is_first.nonzero(as_tuple=True)
+        scores = OUTPUT_SCALE * self.actor(inputs[rows, places]).squeeze(-1)
+        return torch.full(order.shape, NEVER).index_put((rows, order[rows, places]), scores)
 
     def value(self, inputs: Tensor) -> Tensor:
-        # Sorted by posterior mean, the arms look the same to the critic in any order.
-        order = inputs[..., :1].argsort(1).expand_as(inputs)
-        value: Tensor = self.critic(inputs.gather(1, order).flatten(1))
+        value: Tensor = self.critic(inputs.flatten(1))
         return OUTPUT_SCALE * value
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from agents.rl.meta_curve import LearningCurve
     from agents.rl.meta_plan import MetaPlan
 
-DEFAULT_ENV, DEFAULT_STEPS = "Bandit-BernoulliPrior-v0", 5_000_000
+DEFAULT_ENV = "Bandit-BernoulliPrior-v0"
 TESTS = 12
 
 
@@ -23,9 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--steps",
         type=shared.count,
-        default=DEFAULT_STEPS,
         metavar="N",
-        help=f"pulls to train on, over all tasks (default: {DEFAULT_STEPS:,})",
+        help="pulls to train on (default: those of 50,000 tasks, and at most 5,000,000)",
     )
     shared.add_seed(parser)
     shared.add_out(parser)
@@ -75,7 +74,7 @@ def train_into(out: Path, plan: "MetaPlan") -> "LearningCurve":
     tested = {round(plan.updates * (test / TESTS) ** 2) for test in range(TESTS + 1)}
     with new_bars() as bars, isolated():
         bar = bars.add_task("racing the classics", total=plan.updates)
-        from agents.rl.meta_training import SETTINGS, frozen, new_model, train
+        from agents.rl.meta_training import frozen, new_model, ppo_settings, train
 
         curve, model = LearningCurve(plan), new_model(plan)
 
@@ -91,7 +90,8 @@ def train_into(out: Path, plan: "MetaPlan") -> "LearningCurve":
         name: getattr(plan, name) for name in ("env", "env_kwargs", "seed", "steps", "n_envs")
     }
     versions = {name: version(name) for name in ("bandit-gym", "stable-baselines3", "torch")}
-    save_policy(frozen(model, plan), record | {"ppo": SETTINGS, "versions": versions}, out)
+    record |= {"ppo": ppo_settings(plan), "versions": versions}
+    save_policy(frozen(model, plan), record, out)
     curve.write_picture(out / PICTURE)
     return curve
 
