@@ -9,16 +9,10 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from bandit_gym.cli import listing, meta_train, report, study, train
+from bandit_gym.cli import listing, meta_train, study, train
 from bandit_gym.errors import AgentError, InputError, did_you_mean
 
-COMMANDS = {
-    "train": train,
-    "list": listing,
-    "study": study,
-    "report": report,
-    "meta-train": meta_train,
-}
+COMMANDS = {"train": train, "list": listing, "study": study, "meta-train": meta_train}
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
