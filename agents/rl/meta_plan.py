@@ -6,11 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import gymnasium as gym
+
 from bandit_gym.arguments import whole
 from bandit_gym.engine.seeds import MAX_SEED
+from bandit_gym.envs.env import BanditEnv
 from bandit_gym.errors import InputError
-from bandit_gym.experiment.race import known_id, make_task
 from bandit_gym.protocol import BetaPrior, NormalPrior
+from bandit_gym.tasks.base import Task
 from bandit_gym.tasks.streams import scramble
 
 ENVS = ("Bandit-BernoulliPrior-v0", "Bandit-GaussianPrior-v0")
@@ -42,6 +45,10 @@ class MetaPlan:
         return [scramble(self.seed << 31 | env) for env in range(self.n_envs)]
 
 
+def task_of(env: str, env_kwargs: Mapping[str, Any]) -> Task:
+    return BanditEnv(**{**gym.spec(env).kwargs, **env_kwargs}).task
+
+
 def plan_training(
     env: str,
     env_kwargs: Mapping[str, Any],
@@ -50,15 +57,15 @@ def plan_training(
     seed: int,
 ) -> MetaPlan:
     """Check every setting. `steps` is rounded up to a whole number of updates."""
-    if (env := known_id(env)) not in ENVS:
+    if (env := env.removeprefix("bandit_gym:")) not in ENVS:
         raise InputError(
-            f"meta-training needs a Beta or normal prior to draw tasks from, and {env} has"
-            f" neither; use {' or '.join(ENVS)}"
+            f"meta-training needs a prior to draw tasks from, so it cannot serve {env!r};"
+            f" use {' or '.join(ENVS)}"
         )
     arguments = dict(env_kwargs)
     if horizon is not None and arguments.setdefault("horizon", horizon) != horizon:
         raise InputError(f"the horizon is given twice, as {horizon} and {arguments['horizon']}")
-    task = make_task(env, arguments)
+    task = task_of(env, arguments)
     problem, horizon = task.problem, task.horizon
     assert isinstance(problem.prior, BetaPrior | NormalPrior)
     if horizon > LONGEST_HORIZON or problem.n_arms * horizon > MOST_ARM_ROUNDS:

@@ -56,7 +56,6 @@ def test_it_learns_to_beat_thompson(command, monkeypatch, env, classics):
     ("words", "message"),
     [
         (["--env", "Bandit-TwoArm-v0"], "use Bandit-BernoulliPrior-v0 or Bandit-GaussianPrior-v0"),
-        (["--env", "BernoulliPrio"], "did you mean 'Bandit-BernoulliPrior-v0'"),
         (["--env-kwargs", "arms=3"], "did you mean 'n_arms'"),
         (["--env-kwargs", "horizon=3", "--horizon", 4], "given twice"),
         (["--horizon", "1e6"], "arms × pulls"),
