@@ -1,0 +1,94 @@
+"""The order of the checks, and which of them a fault makes pointless."""
+
+from collections.abc import Callable
+from typing import Any
+
+from bandit_gym.arguments import flag
+from bandit_gym.checkup.choices import check_learning, check_ties
+from bandit_gym.checkup.compiling import check_compiling
+from bandit_gym.checkup.findings import TOPICS, Checkup, Fault, Finding, Topic
+from bandit_gym.checkup.grounds import Ground, grounds_for
+from bandit_gym.checkup.loading import agent_from, copy_of
+from bandit_gym.checkup.methods import check_methods
+from bandit_gym.checkup.repeating import check_randomness, check_state, global_generators_kept
+from bandit_gym.checkup.watching import Watched
+from bandit_gym.protocol import Agent
+
+
+def examine(given: object, compile: bool) -> Checkup:
+    examination = Examination(flag("compile", compile))
+    with global_generators_kept():
+        try:
+            examination.conduct(agent_from(given))
+        except Fault as fault:
+            examination.add(fault.finding)
+    findings = (
+        examination.findings.get(topic, Finding(topic, "skipped", "Mend the faults first."))
+        for topic in TOPICS
+    )
+    return Checkup(given if isinstance(given, str) else type(given).__name__, tuple(findings))
+
+
+class Examination:
+    def __init__(self, compile: bool) -> None:
+        self.compile = compile
+        self.findings: dict[Topic, Finding] = {}
+
+    def conduct(self, agent: Any) -> None:
+        self.add(check_methods(agent))
+        is_learner = not isinstance(agent, Agent)
+        if is_learner:
+            for topic in ("observations", "ties", "compiling"):
+                self.add(Finding(topic, "skipped", "It does not apply to a Learner."))
+        elif not self.compile:
+            self.add(Finding("compiling", "skipped", "As asked."))
+        grounds = grounds_for(copy_of(agent))
+        # A learner's run can take seconds.
+        grounds = self.survived(agent, grounds[:1] if is_learner else grounds)
+        if not grounds:
+            return
+        self.attempt(check_randomness, agent, grounds)
+        if not self.has_fault("randomness", "state"):
+            self.attempt(check_state, agent, grounds)
+        self.attempt(check_learning, agent, grounds)
+        if not is_learner:
+            self.attempt(check_ties, agent, grounds)
+        # With one of these faults, the two ways would differ for a reason that is known already.
+        is_unsound = self.has_fault("play", "actions", "observations", "randomness", "state")
+        if "compiling" not in self.findings and not is_unsound:
+            self.attempt(check_compiling, agent, grounds)
+
+    def survived(self, agent: Any, grounds: list[Ground]) -> list[Ground]:
+        """Play each task once, and return those on which nothing went wrong."""
+        sound = []
+        for ground in grounds:
+            try:
+                Watched(copy_of(agent), ground, ground.env(best=0), seed=0)
+                sound.append(ground)
+            except Fault as fault:
+                self.add(fault.finding)
+        if sound:
+            names = ", ".join(ground.kind.name for ground in sound)
+            self.add(Finding("play", "ok", f"It played {names}."))
+            self.add(Finding("actions", "ok", "All were valid."))
+        if sound and isinstance(agent, Agent):
+            self.add(Finding("observations", "ok", "It changed none."))
+        return sound
+
+    def attempt(
+        self, step: Callable[[Any, list[Ground]], Finding], agent: Any, grounds: list[Ground]
+    ) -> None:
+        try:
+            self.add(step(agent, grounds))
+        except Fault as fault:
+            self.add(fault.finding)
+
+    def add(self, finding: Finding) -> None:
+        """A topic's first fault stands, whatever is found later."""
+        if not self.has_fault(finding.topic):
+            self.findings[finding.topic] = finding
+
+    def has_fault(self, *topics: Topic) -> bool:
+        return any(
+            each.status == "fault" and each.topic in topics for each in self.findings.values()
+        )

@@ -1,0 +1,59 @@
+"""From what the user gave to the thing to examine."""
+
+import copy
+import inspect
+from collections.abc import Collection
+from numbers import Number
+from os import PathLike
+from typing import Any
+
+from bandit_gym.checkup.findings import Fault
+from bandit_gym.checkup.methods import has
+from bandit_gym.errors import AgentError, InputError
+from bandit_gym.experiment.agent_text import AGENT_METHODS, TEXT, import_module, parse_agent
+from bandit_gym.experiment.user_files import load_file
+
+
+def agent_from(given: object) -> Any:
+    """An object of our own. If a text names a class that lacks a method, that class."""
+    if isinstance(given, str):
+        return built_from(given)
+    if isinstance(given, type):
+        raise InputError(f"pass an object, {given.__name__}(), not the class {given.__name__}")
+    is_data = given is None or isinstance(given, Number | Collection | PathLike)
+    if (is_data or inspect.isroutine(given)) and not has(given, "act") and not has(given, "learn"):
+        raise InputError(f"check takes one agent, or a text such as 'mine.py:Mine'; got {given!r}")
+    return copy_of(given)
+
+
+def built_from(text: str) -> Any:
+    try:
+        return parse_agent(text).build()
+    except AgentError as error:
+        raise Fault("play", str(error)) from None
+    except InputError:
+        cls = users_class(text)
+        if cls is None or all(has(cls, name) for name in AGENT_METHODS) or has(cls, "learn"):
+            raise
+        return cls
+
+
+def users_class(text: str) -> type | None:
+    """The class that `file.py:Class` or `module:Class` names, be it an agent or not."""
+    match = TEXT.fullmatch(text.strip())
+    home, _, name = (match[1] if match else "").rpartition(":")
+    if not home:
+        return None
+    found = getattr(load_file(home)[0] if home.endswith(".py") else import_module(home), name, None)
+    return found if isinstance(found, type) else None
+
+
+def copy_of(agent: object) -> Any:
+    try:
+        return copy.deepcopy(agent)
+    except Exception as error:
+        raise Fault(
+            "play",
+            f"A race copies the agent for each run, and copying it raises {error!r}."
+            " Keep only settings in __init__, and make the rest in reset.",
+        ) from None
