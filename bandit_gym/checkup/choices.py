@@ -64,8 +64,8 @@ def check_ties(agent: Any, grounds: list[Ground]) -> Finding:
                 "ties",
                 "warning",
                 f"It prefers low-numbered arms: on {ground.kind.name}, with all arms alike, it"
-                f" pulls arm 0 in round {counts.argmax() + 1} of {counts.max()} runs in"
-                f" {TIED_RUNS}. So its score depends on the arms' order. Try new arms in a random"
+                f" gives round {counts.argmax() + 1} to arm 0 in {counts.max()} of {TIED_RUNS}"
+                " runs. So its score depends on the arms' order. Try new arms in a random"
                 " order, and break ties at random, not by argmax:\n"
                 "best = np.flatnonzero(scores == scores.max())\n"
                 "return best[self.rng.integers(0, len(best))]",
