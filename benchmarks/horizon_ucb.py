@@ -11,7 +11,14 @@ import numpy as np
 
 from bandit_gym.experiment.crews import crew_for
 from bandit_gym.report.text import figure, with_margin
-from bandit_gym.studies.scorecard import Ratio, geometric_mean, interval_of, play, ratio_of
+from bandit_gym.studies.scorecard import (
+    Ratio,
+    geometric_mean,
+    interval_of,
+    play,
+    ratio_of,
+    ratio_text,
+)
 from bandit_gym.studies.suite import Trial, bernoulli, evenly, gaussian
 
 OURS = "agents.horizon_ucb:HorizonUCB"
@@ -45,7 +52,7 @@ HELD_OUT = [
 
 
 def shown(ratio: Ratio) -> str:
-    return f"{ratio.value:.2f} ({ratio.low:.2f} to {ratio.high:.2f})"
+    return ratio_text(ratio.value, ratio.low, ratio.high)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """Play a fixed suite of tasks, and give an agent's scorecard beside ucb and thompson."""
 
 import argparse
+import sys
 
 from bandit_gym.cli import options as shared
 from bandit_gym.errors import InputError
@@ -17,15 +18,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from rich.console import Console
 
+    from bandit_gym.experiment.agent_text import parse_agent
     from bandit_gym.experiment.crews import crew_for
     from bandit_gym.experiment.table_files import write_csv
+    from bandit_gym.protocol import Agent, is_compiled
     from bandit_gym.studies.scorecard import score, shown
+    from bandit_gym.studies.suite import PULLS
 
     crew, folder = crew_for(options.jobs), shared.out_folder(options.out, "score")
     if (folder / CARD).exists():
         raise InputError(f"{folder / CARD} exists; delete it or choose another folder")
     if folder.exists() and not folder.is_dir():
         raise InputError(f"--out takes a folder, and {folder} is a file")
+    agent = parse_agent(options.agent).build()
+    if isinstance(agent, Agent) and not is_compiled(agent):
+        print(f"The suite's {PULLS:,} pulls take minutes without @compiled.", file=sys.stderr)
     with crew:
         card = score([options.agent], crew)
     console = Console(markup=False, highlight=False)

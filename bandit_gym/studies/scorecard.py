@@ -112,8 +112,8 @@ def score(agents: Sequence[str], crew: Crew) -> pd.DataFrame:
     outcomes = [play(trial, field, seed, crew) for seed, trial in enumerate(SUITE, FIRST_SEED)]
     rows = [task_row(outcome, agent) for outcome in outcomes for agent in field]
     rows += [overall_row(outcomes, agent) for agent in field]
-    card = pd.DataFrame(rows, columns=COLUMNS).assign(suite=VERSION)
-    return card.fillna({"refusal": ""}).astype({"runs": "Int64"})
+    rows = [{"suite": VERSION, "refusal": ""} | row for row in rows]
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"runs": "Int64"})
 
 
 def task_row(outcome: Outcome, agent: str) -> dict[str, object]:
@@ -152,10 +152,9 @@ def shown(card: pd.DataFrame, agent: str) -> Group:
     rows = {(row["task"], row["agent"]): row for row in card.to_dict("records")}
     field, label = list(card["agent"].unique()), one_line(agent)
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for heading in ("task", *field, f"over {YARDSTICK}"):
-        table.add_column(
-            Text(one_line(heading)), justify="right" if table.columns else "left", overflow="fold"
-        )
+    table.add_column("task", no_wrap=True)
+    for heading in (*field, f"over {YARDSTICK}"):
+        table.add_column(Text(one_line(heading, 13)), justify="right", overflow="fold")
     notes: dict[str, None] = {}
     for trial in SUITE:
         own = rows[trial.name, agent]
@@ -180,8 +179,9 @@ def verdict_on(overall: Mapping[Hashable, Any]) -> str:
         return "No overall figure: the agent plays none of the multi-armed tasks."
     ratio = ratio_text(overall["ratio"], overall["ratio_low"], overall["ratio_high"])
     if not ratio:
-        return "No overall figure: a task's regret is zero."
+        return "No overall figure: on some task, the mean regret is zero."
+    share = "" if played == counted else f"only {played} of "
     return (
         f"Overall: {ratio} times {YARDSTICK}'s regret.\n"
-        f"That is the geometric mean over {played} of the {counted} multi-armed tasks."
+        f"That is the geometric mean over {share}the {counted} multi-armed tasks."
     )

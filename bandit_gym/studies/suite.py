@@ -48,3 +48,4 @@ SUITE = (
     Trial("contexts", "LinearContextual", {"n_arms": 10, "n_features": 5}, 2000, 50, False),
     Trial("experts", "Experts", {"means": [0.45, 0.3, 0.55, 0.6, 0.4, 0.5]}, 2000, 200, False),
 )
+PULLS = sum(trial.horizon * trial.runs for trial in SUITE)
