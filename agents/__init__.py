@@ -14,11 +14,13 @@ from agents.ftl import FTL
 from agents.gittins import Gittins
 from agents.greedy import Greedy
 from agents.hedge import Hedge
+from agents.horizon_ucb import HorizonUCB
 from agents.kl_ucb import KLUCB
 from agents.lazy_ftl import LazyFTL
 from agents.lin_elimination import LinElimination
 from agents.lin_thompson import LinThompson
 from agents.linucb import LinUCB
+from agents.meta import Meta
 from agents.moss import MOSS
 from agents.phased_elimination import PhasedElimination
 from agents.rl import A2C, DQN, PPO
@@ -47,10 +49,12 @@ __all__ = [
     "Gittins",
     "Greedy",
     "Hedge",
+    "HorizonUCB",
     "LazyFTL",
     "LinElimination",
     "LinThompson",
     "LinUCB",
+    "Meta",
     "PhasedElimination",
     "Random",
     "Thompson",

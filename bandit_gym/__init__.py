@@ -7,7 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from bandit_gym.engine.seeds import run_seeds
-from bandit_gym.envs.ids import register_all
+from bandit_gym.envs.ids import register_all, register_task
 from bandit_gym.errors import AgentError, CannotPlay, CompileWarning, DataWarning, InputError
 from bandit_gym.protocol import (
     Agent,
@@ -23,6 +23,7 @@ from bandit_gym.protocol import (
 if TYPE_CHECKING:
     from bandit_gym import theory
     from bandit_gym.api import Results, compare, load
+    from bandit_gym.checkup import check
 
 __all__ = [
     "Agent",
@@ -38,9 +39,11 @@ __all__ = [
     "Problem",
     "Results",
     "between_rounds",
+    "check",
     "compare",
     "compiled",
     "load",
+    "register_task",
     "run_seeds",
     "theory",
 ]
@@ -51,6 +54,8 @@ register_all()
 def __getattr__(name: str) -> Any:
     if name == "theory":
         return importlib.import_module("bandit_gym.theory")
+    if name == "check":
+        return importlib.import_module("bandit_gym.checkup").check
     if name in __all__:
         return getattr(importlib.import_module("bandit_gym.api"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,20 +1,26 @@
 """`compare`, `load` and `Results`: the races, joined to their plots and files."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import gymnasium as gym
+import pandas as pd
 
 from bandit_gym.errors import AgentError
 from bandit_gym.experiment.crews import Crew, crew_for
 from bandit_gym.experiment.folder import claimed
 from bandit_gym.experiment.manifest import describe
 from bandit_gym.experiment.race import Race, plan_race
-from bandit_gym.experiment.schedule import Schedule, require_portable
-from bandit_gym.experiment.table_files import read_tables, write_tables
+from bandit_gym.experiment.schedule import Lane, Schedule, require_portable
+from bandit_gym.experiment.standings import by_task, standings
+from bandit_gym.experiment.table_files import read_tables, write_csv, write_tables
 from bandit_gym.experiment.tables import Tables, tabulate
-from bandit_gym.protocol import Agent, Learner
+from bandit_gym.experiment.winners import rematch, winners_table
+from bandit_gym.protocol import Agent, Learner, Problem
 from bandit_gym.report.progress import race_progress
 
 if TYPE_CHECKING:
@@ -27,27 +33,44 @@ Contestant = str | Agent | Learner
 class Results(Tables):
     """A race's tables: `summary`, `runs`, `curves`, `progress` and `arms`, as DataFrames."""
 
+    @property
+    def standings(self) -> pd.DataFrame:
+        """Each agent's paired difference from its task's leader, its median and 95th percentile."""
+        table = pd.concat(map(standings, by_task(self)), ignore_index=True)
+        return table.assign(
+            **{name: self.summary[name] for name in ["agent", *self.experiment["sweep"]]}
+        )
+
     def plot(self, ax: "Axes | None" = None) -> "Figure":
-        """Draw the regret curves, on the axes or on a new pyplot figure."""
+        """Draw the curves, or a sweep's results, on the axes or on a new pyplot figure."""
         from bandit_gym.report.plot import SIZE, draw_race, draw_regret
+        from bandit_gym.report.sweep_plot import draw_panel, draw_sweep
 
-        if ax is not None:
+        swept = list(self.experiment["sweep"])
+        if ax is None:
+            from matplotlib import pyplot
+
+            figure = pyplot.figure(figsize=SIZE, layout="constrained")
+            (draw_sweep if swept else draw_race)(self, figure)
+            return figure
+        if swept:
+            draw_panel(self, swept[0], ax)
+        else:
             draw_regret(self, ax)
-            return ax.get_figure(root=True)  # type: ignore[return-value]
-        from matplotlib import pyplot
-
-        figure = pyplot.figure(figsize=SIZE, layout="constrained")
-        draw_race(self, figure)
-        return figure
+        return ax.get_figure(root=True)  # type: ignore[return-value]
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the tables, the plot and the TensorBoard logs. Another race's folder is refused."""
+        """Write the tables, plots, page and TensorBoard logs. A folder in use is refused."""
         path = Path(folder).expanduser()
         with claimed(path, self.experiment):
             write_all(self, path)
 
     def __repr__(self) -> str:
         return self.summary.to_string(index=False)
+
+    def _repr_html_(self) -> str:
+        # The classes keep notebooks from reading dollar signs in names as mathematics.
+        return self.summary.to_html(index=False, na_rep="", classes="tex2jax_ignore mathjax_ignore")
 
 
 def load(folder: str | os.PathLike[str]) -> Results:
@@ -56,7 +79,7 @@ def load(folder: str | os.PathLike[str]) -> Results:
 
 
 def compare(
-    env: str,
+    env: str | gym.Env[Any, Any] | Callable[..., gym.Env[Any, Any]],
     agents: Iterable[Contestant] | Mapping[str, Contestant] | None = None,
     *,
     env_kwargs: Mapping[str, Any] | None = None,
@@ -66,6 +89,8 @@ def compare(
     seed: int = 0,
     jobs: int | None = None,
     out: str | os.PathLike[str] | None = None,
+    sweep: Mapping[str, Collection[Any]] | None = None,
+    problem: Problem | None = None,
     record: bool = False,
     compile: bool = True,
     progress: bool = True,
@@ -73,7 +98,8 @@ def compare(
     """Race agents on a task. In each run, all of them meet the same world.
 
     Args:
-        env: An id, such as "Bandit-TwoArm-v0".
+        env: An id, such as "Bandit-TwoArm-v0"; a task's "file.py:Class"; or, with `problem`, any
+            Gymnasium env, its id, or a function that makes one.
         agents: Texts such as "etc(m=50)" or "mine.py:Mine", or objects, or a dict of either by
             label. Objects are copied, never changed. By default, all built-in agents that fit.
         env_kwargs: The env's arguments.
@@ -83,6 +109,8 @@ def compare(
         seed: Decides every run's seeds; see `run_seeds`.
         jobs: Worker processes, by default one a core. With 1, play in this process.
         out: A folder to write to as the race goes, and to go on from if it was cut short.
+        sweep: Lists of values, by names such as "etc.m", "env.gap" and "horizon".
+        problem: What agents may know of an env that is not one of ours.
         record: Keep every action and reward, in the result's `actions` and `rewards`.
         compile: If false, run every agent as Python, for a debugger.
         progress: Show progress bars, if there is a terminal.
@@ -99,6 +127,8 @@ def compare(
         runs=runs,
         rl_runs=rl_runs,
         seed=seed,
+        sweep=sweep,
+        problem=problem,
         record=record,
         compile=compile,
     )
@@ -111,10 +141,21 @@ def run_race(race: Race, crew: Crew, out: Path | None, progress: bool) -> Result
         require_portable(race)
     experiment, results = describe(race), None
     with claimed(out, experiment) if out else nullcontext() as folder:
-        with race_progress(race, progress) as show:
-            lanes = Schedule(race, crew, folder, show).play()
+
+        def play(race: Race) -> list[Lane]:
+            with race_progress(race, progress) as show:
+                return Schedule(race, crew, folder, show).play()
+
+        lanes = play(race)
         if tallies := [lane.tally for lane in lanes if not lane.failure]:
-            results = Results(**vars(tabulate(experiment, tallies)))
+            final, winners = rematch(race, tallies)
+            replays = play(final) if winners else []
+            lanes += replays
+            tables = tabulate(experiment, tallies)
+            if replays and not any(lane.failure for lane in replays):
+                table = winners_table(final, winners, [lane.tally for lane in replays])
+                tables = replace(tables, winners=table)
+            results = Results(**vars(tables))
             if out:
                 write_all(results, out)
     failures = [lane.failure for lane in lanes if lane.failure]
@@ -127,8 +168,15 @@ def run_race(race: Race, crew: Crew, out: Path | None, progress: bool) -> Result
 
 def write_all(results: Results, folder: Path) -> None:
     from bandit_gym.report.boards import write_boards
-    from bandit_gym.report.plot import save_regret
+    from bandit_gym.report.page import write_page
+    from bandit_gym.report.plot import new_figure, save_figure, save_regret
+    from bandit_gym.report.sweep_plot import draw_sweep
 
     write_tables(results, folder)
     save_regret(results, folder / "regret.png")
+    if results.experiment["sweep"]:
+        draw_sweep(results, figure := new_figure())
+        save_figure(figure, folder / "sweep.png")
+    write_csv(results.standings, folder / "standings.csv")
+    write_page(results, folder / "report.html")
     write_boards(results, folder / "tensorboard")

@@ -37,7 +37,10 @@ NEEDED_BY_ENV = {
     "Bandit-Classification-v0": {"data": FRUIT, "label": "kind"},
 }
 
-NEEDED_BY_AGENT = {"doubling": "doubling(moss)"}
+NEEDED_BY_AGENT = {
+    "meta": f"meta(path={str(ROOT / 'tests/meta/format_1')!r})",
+    "doubling": "doubling(moss)",
+}
 AGENT_TEXTS = [
     NEEDED_BY_AGENT.get(name, name) for name in registered() if hasattr(class_named(name), "act")
 ]

@@ -1,9 +1,12 @@
+import os
 import re
 import runpy
+import shutil
+import subprocess
 import sys
 
 import pytest
-from support import ROOT
+from support import ROOT, python
 
 
 @pytest.fixture
@@ -31,3 +34,33 @@ def test_blend_forecasts(example, real_data):
     *experts, blend, drawn = re.findall(r" (\d+\.\d)$", example("blend_forecasts.py", *files), re.M)
     assert experts == ["1479.8", "1697.6", "2334.4"]
     assert float(blend) < float(drawn) < 2334.4
+
+
+def test_my_task(example):
+    rows = example("my_task.py").splitlines()[1:]
+    # ETC commits before the swap, and never looks back.
+    assert [row.split()[0] for row in rows] == ["ucb", "etc"]
+
+
+def test_plain_stable_baselines(example):
+    assert example("plain_sb3.py") == "A2C prefers arm 1\n"
+
+
+def test_a_package_adds_an_agent_by_entry_point(tmp_path):
+    site, source = tmp_path / "site", shutil.copytree(ROOT / "examples/plugin", tmp_path / "plugin")
+    install = [
+        "-m",
+        "pip",
+        "install",
+        "--no-index",
+        "--no-build-isolation",
+        "--target",
+        site,
+        source,
+    ]
+    subprocess.run([sys.executable, *install], check=True, capture_output=True)
+    script = """
+        import bandit_gym
+        print(bandit_gym.compare("Bandit-Bernoulli-v0", ["win-stay"], horizon=9, runs=2, jobs=1))
+    """
+    assert "win-stay" in python(script, env=os.environ | {"PYTHONPATH": str(site)})

@@ -9,10 +9,18 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from bandit_gym.cli import listing, meta_train, study, train
+from bandit_gym.cli import check, listing, meta_train, report, score, study, train
 from bandit_gym.errors import AgentError, InputError, did_you_mean
 
-COMMANDS = {"train": train, "list": listing, "study": study, "meta-train": meta_train}
+COMMANDS = {
+    "train": train,
+    "list": listing,
+    "study": study,
+    "check": check,
+    "score": score,
+    "meta-train": meta_train,
+    "report": report,
+}
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 

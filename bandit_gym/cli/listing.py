@@ -2,12 +2,12 @@
 
 import argparse
 import inspect
-import pkgutil
 import reprlib
 from typing import Any
 
 import gymnasium as gym
 
+from bandit_gym.envs.env import resolved
 from bandit_gym.envs.ids import registered_ids
 from bandit_gym.errors import InputError
 
@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from bandit_gym.experiment.race import known_id
+    from bandit_gym.experiment.arena import known_id
     from bandit_gym.experiment.registry import class_named, registered
 
     if options.name:
@@ -41,8 +41,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def task_class(env: str) -> Any:
-    task = gym.spec(env).kwargs["task_class"]
-    return pkgutil.resolve_name(task) if isinstance(task, str) else task
+    return resolved(gym.spec(env).kwargs["task_class"])
 
 
 def entry(name: str, cls: Any) -> str:

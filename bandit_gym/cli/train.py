@@ -29,6 +29,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--rl-runs", type=shared.count, metavar="N", help="runs of each RL learner (default: 8)"
     )
+    parser.add_argument(
+        "--sweep",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="NAME=LIST",
+        help='as in "etc.m=[5,20,80]" "env.gap=[0.1,0.5]" "horizon=[100,1000]"',
+    )
     shared.add_seed(parser)
     shared.add_jobs(parser)
     shared.add_out(parser)
@@ -37,7 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from bandit_gym.api import run_race
+    from bandit_gym.experiment.arena import core_of
     from bandit_gym.experiment.crews import crew_for
+    from bandit_gym.experiment.folder import safe_name
     from bandit_gym.experiment.race import plan_race
 
     env_kwargs = shared.assignments("--env-kwargs", options.env_kwargs)
@@ -53,11 +63,12 @@ def run(options: argparse.Namespace) -> int:
         runs=options.runs,
         rl_runs=options.rl_runs,
         seed=options.seed,
+        sweep=shared.assignments("--sweep", options.sweep),
         compile=not options.no_compile,
     )
     for note in race.notes:
         print(note)
-    out = shared.out_folder(options.out, race.env.removeprefix("Bandit-").rpartition("-v")[0])
+    out = shared.out_folder(options.out, safe_name(core_of(race.env)))
     try:
         with crew:
             show(run_race(race, crew, out, progress=True), out)
@@ -78,6 +89,8 @@ def show(results: "Results", out: Path) -> None:
     from bandit_gym.report.terminal import ranking
 
     print()
-    Console(width=None if sys.stdout.isatty() else 160).print(ranking(results))
+    console = Console(width=None if sys.stdout.isatty() else 200)
+    console.print(ranking(results, console.width))
     print(f"\nPlot and tables: {out}")
+    print(f"Report:          {out / 'report.html'}")
     print(f"TensorBoard:     tensorboard --logdir {shlex.quote(str(out / 'tensorboard'))}")

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from abc import ABCMeta
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -138,5 +139,5 @@ def is_built_in(code: Any) -> bool:
 
 def is_own_namespace(value: object) -> bool:
     """Whether this is a module or plain class through which code may reach helpers."""
-    is_plain_class = type(value) is type and not issubclass(value, BaseException | tuple)
+    is_plain_class = type(value) in (type, ABCMeta) and not issubclass(value, BaseException | tuple)
     return (is_plain_class or isinstance(value, ModuleType)) and not is_platform(home_of(value))

@@ -21,7 +21,9 @@ class OneLife(gym.Env[Any, Any]):
 
     def __init__(self, run: Run, on_round: Callable[[], None]) -> None:
         self._run, self._on_round = run, on_round
-        self.observation_space = spaces.observation_space(run.task.problem)
+        self.observation_space = run.task.observation_space or spaces.observation_space(
+            run.task.problem
+        )
         self.action_space = spaces.action_space(run.task.problem)
 
     def reset(

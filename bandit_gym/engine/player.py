@@ -19,7 +19,6 @@ from bandit_gym.engine.seeds import seeds_of
 from bandit_gym.errors import AgentError, CannotPlay, CompileWarning
 from bandit_gym.protocol import Agent, Floats, Problem
 from bandit_gym.tasks.base import Task
-from bandit_gym.tasks.streams import world_of
 
 if TYPE_CHECKING:
     from bandit_gym.engine.machine import Machine
@@ -61,7 +60,7 @@ class Player:
     ) -> tuple[Run, np.random.Generator]:
         """Reset the task and the agent as the seeds of run `number` say."""
         env_seed, agent_seed = seeds_of(self.seed, number)
-        self.task.reset(world_of(env_seed))
+        self.task.start(env_seed)
         rng = np.random.default_rng(agent_seed)
         # With its own copy, no run can gain from what another has learned.
         agent = self.agent if self.resets_fully else copy.deepcopy(self.agent)

@@ -8,10 +8,11 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from bandit_gym.arguments import construct, one_of
+from bandit_gym.arguments import one_of
 from bandit_gym.envs import render, spaces
 from bandit_gym.protocol import Problem
 from bandit_gym.tasks.base import Task
+from bandit_gym.tasks.custom import build_task
 from bandit_gym.tasks.streams import world_of
 
 RESET_INFO = {"regret": 0.0, "cumulative_regret": 0.0, "best_arm": -1, "is_best": False}
@@ -30,11 +31,12 @@ class BanditEnv(gym.Env[Any, Any]):
 
     metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 10}  # noqa: RUF012
 
-    def __init__(self, task_class: str, render_mode: str | None = None, **arguments: Any) -> None:
+    def __init__(
+        self, task_class: str | type, render_mode: str | None = None, **arguments: Any
+    ) -> None:
         if render_mode is not None:
             self.render_mode = one_of("render_mode", render_mode, ("ansi", "rgb_array"))
-        maker = pkgutil.resolve_name(task_class)
-        self.task: Task = construct(maker.__name__, maker, (), arguments)
+        self.task = build_task(resolved(task_class), arguments)
         if self.task.reading:
             encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
             print(self.task.reading.encode(encoding, "backslashreplace").decode(encoding))
@@ -92,6 +94,10 @@ class BanditEnv(gym.Env[Any, Any]):
         title = f"round {played:,} of {self.task.horizon:,}, regret {self._regret:.4g}"
         draw = render.as_text if self.render_mode == "ansi" else render.as_picture
         return draw(title, self.arm_names, self.task.pulls)
+
+
+def resolved(task_class: str | type) -> Any:
+    return pkgutil.resolve_name(task_class) if isinstance(task_class, str) else task_class
 
 
 def observation_of(task: Task) -> Any:

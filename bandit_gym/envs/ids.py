@@ -31,6 +31,15 @@ def register_all() -> None:
             )
 
 
+def register_task(env_id: str, task_class: type) -> None:
+    """Make a Gymnasium env of a small class, for `gym.make` and for races.
+
+    The class has a `Problem` in `problem`, `reset(rng)`, `pull(arm)`, which returns the reward, and
+    `means`, each arm's mean reward in the coming round. With a context, it has `observe()` too.
+    """
+    gym.register(env_id, ENTRY_POINT, kwargs={"task_class": task_class})
+
+
 def registered_ids() -> list[str]:
     """The ids of all bandit tasks in Gymnasium's registry."""
     return [name for name, spec in gym.registry.items() if spec.entry_point == ENTRY_POINT]

@@ -5,15 +5,17 @@ Arguments are Python literals or other agents' texts. Nothing is evaluated.
 
 import ast
 import importlib
+import inspect
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from bandit_gym.arguments import construct
 from bandit_gym.engine.player import fault
-from bandit_gym.errors import InputError, did_you_mean
+from bandit_gym.errors import AgentError, InputError, did_you_mean
 from bandit_gym.experiment.registry import class_named, registered
-from bandit_gym.experiment.user_files import load_file
+from bandit_gym.experiment.user_files import class_in, load_class
 
 AGENT_METHODS = ("reset", "act", "update")
 TEXT = re.compile(r"((?:[^(]|\([^():]*\))+?\.py:\w+|[^(]+?)\s*(?:\((.*)\))?", re.DOTALL)
@@ -25,6 +27,7 @@ TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|.""", re.DOTALL)
 class Recipe:
     """A class and its arguments."""
 
+    text: str
     name: str
     cls: type
     files: dict[str, str]
@@ -32,13 +35,36 @@ class Recipe:
     args: list[Any] = field(default_factory=list)
     kwargs: dict[str, Any] = field(default_factory=dict)
 
-    def build(self, **extra: Any) -> Any:
+    def build(self, swept: Mapping[str, Any] | None = None) -> Any:
+        """The agent. `swept` has further arguments by names such as 'etc.m', at any depth."""
+        swept = swept or {}
+
+        def built(value: Any) -> Any:
+            return value.build(swept) if isinstance(value, Recipe) else value
+
+        kwargs = {name: built(value) for name, value in self.kwargs.items()}
+        by_position = list(inspect.signature(self.cls).parameters)[: len(self.args)]
+        for name in filter(self.is_target_of, swept):
+            argument = name.rpartition(".")[2]
+            if argument in kwargs or argument in by_position:
+                raise InputError(
+                    f"the sweep {name} would replace the {argument} that {self.name} is given"
+                )
+            kwargs[argument] = swept[name]
         try:
-            return construct(self.name, self.cls, self.args, self.kwargs | extra)
-        except InputError:
+            return construct(self.name, self.cls, list(map(built, self.args)), kwargs)
+        except (InputError, AgentError):
             raise
         except Exception as error:
             raise fault(self.name, "__init__()", error) from None
+
+    def is_target_of(self, sweep: str) -> bool:
+        return sweep.rpartition(".")[0] in (self.name, self.name.rpartition(":")[2])
+
+    def takes(self, sweep: str) -> bool:
+        """Whether the sweep sets an argument of this agent, or of one inside it."""
+        inner = (each for each in (*self.args, *self.kwargs.values()) if isinstance(each, Recipe))
+        return self.is_target_of(sweep) or any(each.takes(sweep) for each in inner)
 
 
 def parse_agent(text: str) -> Recipe:
@@ -47,7 +73,7 @@ def parse_agent(text: str) -> Recipe:
         raise InputError(
             f"cannot read the agent {text!r}: write a name, or name(arguments), as in 'etc(m=50)'"
         )
-    recipe = Recipe(match[1], *find_class(match[1]))
+    recipe = Recipe(text, match[1], *find_class(match[1]))
     for argument in split_arguments(match[2] or ""):
         keyword = KEYWORD.fullmatch(argument)
         if keyword is None and recipe.kwargs:
@@ -92,23 +118,19 @@ def value_of(text: str, owner: Recipe) -> Any:
         )
     inner = parse_agent(text)
     owner.files |= inner.files
-    return inner.build()
+    return inner
 
 
 def find_class(name: str) -> tuple[type, dict[str, str]]:
     """The class that a name stands for, and the hashes of the user's files behind it."""
     home, _, class_name = name.rpartition(":")
-    files: dict[str, str] = {}
-    if not home:
-        found = class_named(name)
+    if home.endswith(".py"):
+        found, files = load_class(name)
     else:
-        module, files = load_file(home) if home.endswith(".py") else (import_module(home), {})
-        classes = [key for key, value in vars(module).items() if isinstance(value, type)]
-        found = getattr(module, class_name, None)
-        if not isinstance(found, type):
-            raise InputError(
-                f"{home} has no class {class_name!r}{did_you_mean(class_name, classes)}"
-            )
+        found, files = (
+            class_in(import_module(home), home, class_name) if home else class_named(name),
+            {},
+        )
     require_methods(name, found)
     return found, files
 

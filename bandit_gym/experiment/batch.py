@@ -89,7 +89,10 @@ def play_batch(match: Match, report: Report, runs: range, compiled: bool) -> Bat
     player.warm_up()
     traces = np.zeros((len(runs), len(player.marks), 3))
     actions, rewards = empty_record(task.problem, len(runs), horizon if match.record else 0)
-    pulls, bounds = np.zeros(task.n_arms), Bounds(match.label, player.agent)
+    pulls, bounds = (
+        np.zeros(task.n_arms),
+        Bounds(match.label, player.agent if task.has_theorems else None),
+    )
     generators, began, done = global_generators(), time.perf_counter(), 0
 
     def report_round(round_: int) -> None:

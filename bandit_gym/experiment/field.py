@@ -14,7 +14,7 @@ from bandit_gym.tasks.base import Task
 
 CLASSICS = [
     *("ucb", "ucb1", "anytime-ucb", "moss", "ada-ucb", "kl-ucb", "etc", "ae", "elimination"),
-    *("thompson", "exp3", "random", "greedy", "epsilon-greedy"),
+    *("horizon-ucb", "thompson", "exp3", "random", "greedy", "epsilon-greedy"),
     *("linucb", "lin-thompson", "lin-elimination", "hedge", "ftl", "lazy-ftl"),
 ]
 RL_LEARNERS = ["ppo", "a2c", "dqn"]

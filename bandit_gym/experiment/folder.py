@@ -25,7 +25,16 @@ from bandit_gym.experiment.tables import TABLE_NAMES
 from bandit_gym.files import PARTIAL
 
 TABLE_FILES = (*(f"{name}.csv" for name in TABLE_NAMES), RECORD)
-OUR_FILES = (*TABLE_FILES, "regret.png", "report.html", "tensorboard", "batches")
+OUR_FILES = (
+    *TABLE_FILES,
+    "regret.png",
+    "sweep.png",
+    "standings.csv",
+    "winners.csv",
+    "report.html",
+    "tensorboard",
+    "batches",
+)
 
 
 def safe_name(label: str, unique: bool = False) -> str:
@@ -72,7 +81,7 @@ class Folder:
         old = read_manifest(self.path)
         # A folder from `Results.save` has results but no batches.
         is_saved = (self.path / "summary.csv").exists() and not (self.path / "batches").exists()
-        labels = [agent["label"] for agent in old["agents"]]
+        labels = [agent["name"] for agent in old["agents"]]
         played = [each for each in labels if is_saved or any(self.batches_of(each).glob("*.npz"))]
         if played and (reason := conflict(old, experiment, played)):
             raise InputError(

@@ -15,25 +15,39 @@ from bandit_gym.experiment.race import Race
 
 FORMAT = 1
 PACKAGES = ("bandit-gym", "gymnasium", "numpy", "scipy", "numba", "stable-baselines3", "torch")
-FIXED_SETTINGS = ("env", "env_kwargs", "horizon", "seed", "record")
+FIXED_SETTINGS = ("env", "env_kwargs", "problem", "sweep", "horizon", "seed", "record")
 LARGEST_LISTED = 10_000
 
 
 def describe(race: Race) -> dict[str, Any]:
+    tasks = list({entry.task: None for entry in race.entries})
+    sweeps_horizon = any(name.removeprefix("env.") == "horizon" for name in race.sweep)
+    is_one_horizon = len({task.horizon for task in tasks}) == 1 and not sweeps_horizon
     return {
         "format": FORMAT,
         "env": race.env,
         "env_kwargs": plain(race.env_kwargs),
-        "horizon": race.task.horizon,
+        "problem": race.problem and repr(race.problem),
+        "sweep": plain(race.sweep),
+        "horizon": tasks[0].horizon if is_one_horizon else None,
         "runs": race.runs,
         "rl_runs": race.rl_runs,
         "seed": race.seed,
         "record": race.record,
         "compile": race.compile,
-        "regret": race.task.regret_kind,
-        "data_hash": race.task.digest or None,
+        "regret": tasks[0].regret_kind,
+        "data_hash": " ".join(dict.fromkeys(task.digest for task in tasks)) or None,
         "agents": [
-            {"label": each.label, "runs": each.runs, "code_hash": each.code, "files": each.files}
+            {
+                "label": each.label,
+                "name": each.name,
+                "text": each.text,
+                "swept": plain(each.swept),
+                "horizon": each.task.horizon,
+                "runs": each.runs,
+                "code_hash": each.code,
+                "files": each.files,
+            }
             for each in race.entries
         ],
         "versions": versions(),
@@ -71,10 +85,10 @@ def conflict(old: Mapping[str, Any], new: Mapping[str, Any], played: Collection[
         if without_table(old[name]) != without_table(new[name]):
             return f"its {name} is {old[name]!r}, not {new[name]!r}"
     if old["data_hash"] != new["data_hash"]:
-        return "its table had other contents"
-    now = {agent["label"]: agent for agent in new["agents"]}
-    for before in (agent for agent in old["agents"] if agent["label"] in played):
-        label = before["label"]
+        return "its table had other contents, or its task other code"
+    now = {agent["name"]: agent for agent in new["agents"]}
+    for before in (agent for agent in old["agents"] if agent["name"] in played):
+        label = before["name"]
         if label not in now:
             return f"it also has the agent {label!r}"
         if now[label]["runs"] < before["runs"]:

@@ -1,20 +1,19 @@
 """A race's settings, checked and resolved before anything is played or written."""
 
+import itertools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-import gymnasium as gym
-
 from bandit_gym.arguments import flag, whole
 from bandit_gym.engine.seeds import MAX_SEED
-from bandit_gym.envs.env import BanditEnv
-from bandit_gym.envs.ids import registered_ids
-from bandit_gym.errors import InputError, did_you_mean
-from bandit_gym.experiment.agent_text import parse_agent
+from bandit_gym.errors import InputError
+from bandit_gym.experiment.agent_text import Recipe, parse_agent
+from bandit_gym.experiment.arena import make_task, name_of
 from bandit_gym.experiment.field import default_field, labelled, probe
 from bandit_gym.experiment.identity import code_hash
-from bandit_gym.protocol import Agent
+from bandit_gym.experiment.sweep import changes_task, checked_sweep, grid, name_with, require_room
+from bandit_gym.protocol import Agent, Problem
 from bandit_gym.tasks.base import Task
 
 MAX_RUNS = 10**7
@@ -37,6 +36,15 @@ class Entry:
     code: str
     """A hash of the agent's code and arguments."""
     files: dict[str, str]
+    text: str | None
+    """The text that it was built from, unless it was given as an object."""
+    swept: dict[str, Any]
+    suffix: str = ""
+
+    @property
+    def name(self) -> str:
+        """What tells it from every other entry."""
+        return name_with(self.label, self.swept) + self.suffix
 
     @property
     def is_learner(self) -> bool:
@@ -53,7 +61,8 @@ class Entry:
 class Race:
     env: str
     env_kwargs: dict[str, Any]
-    task: Task
+    problem: Problem | None
+    sweep: dict[str, list[Any]]
     entries: list[Entry]
     runs: int
     rl_runs: int
@@ -64,7 +73,7 @@ class Race:
 
 
 def plan_race(
-    env: str,
+    env: Any,
     agents: Any = None,
     *,
     env_kwargs: Mapping[str, Any] | None = None,
@@ -72,50 +81,70 @@ def plan_race(
     runs: int | None = None,
     rl_runs: int | None = None,
     seed: int = 0,
+    sweep: Mapping[str, Any] | None = None,
+    problem: Problem | None = None,
     record: bool = False,
     compile: bool = True,
 ) -> Race:
     """Check every setting, build the task and the agents, and let each agent refuse the task."""
     seed = whole("seed", seed, least=0, most=MAX_SEED)
-    env_kwargs = dict(env_kwargs or {})
-    if horizon is not None and env_kwargs.setdefault("horizon", horizon) != horizon:
-        raise InputError(f"the horizon is given twice, as {horizon} and {env_kwargs['horizon']}")
-    env = known_id(env)
-    task = make_task(env, env_kwargs)
-    env_kwargs.pop("horizon", None)
-    runs = default_runs(task) if runs is None else whole("runs", runs, most=MAX_RUNS)
+    given, sweep = dict(env_kwargs or {}), checked_sweep(sweep)
+    if horizon is not None and given.setdefault("horizon", horizon) != horizon:
+        raise InputError(f"the horizon is given twice, as {horizon} and {given['horizon']}")
+    cells = grid(sweep, list(filter(changes_task, sweep)))
+    tasks = {make_task(env, with_swept(given, cell), problem): cell for cell in cells}
+    given.pop("horizon", None)
+    largest = max(tasks, key=work_of_a_run)
+    runs = default_runs(largest) if runs is None else whole("runs", runs, most=MAX_RUNS)
     rl_runs = min(runs, DEFAULT_RL_RUNS) if rl_runs is None else rl_runs
     rl_runs = whole("rl_runs", rl_runs, most=MAX_RUNS)
-    agents, notes = default_field(task) if agents is None else (agents, [])
+    agents, notes = default_field(largest) if agents is None else (agents, [])
+    entrants = list(entrants_of(agents, sweep))
+    require_room(len(tasks) * len(entrants))
     entries = []
-    for label, given in labelled(agents).items():
-        recipe = parse_agent(given) if isinstance(given, str) else None
-        agent, files = (recipe.build(), recipe.files) if recipe else (given, {})
+    for (task, cell), (label, agent, recipe, swept) in itertools.product(tasks.items(), entrants):
         count = runs if isinstance(agent, Agent) else rl_runs
-        entries.append(Entry(label, agent, task, count, code_hash(agent), files))
+        text, files = (recipe.text, recipe.files) if recipe else (None, {})
+        entries.append(
+            Entry(label, agent, task, count, code_hash(agent), files, text, swept | cell)
+        )
         probe(label, agent, task)
     if flag("record", record):
         require_room_to_record(entries)
     compile = flag("compile", compile)
-    return Race(env, env_kwargs, task, entries, runs, rl_runs, seed, record, compile, notes)
+    return Race(
+        name_of(env), given, problem, sweep, entries, runs, rl_runs, seed, record, compile, notes
+    )
 
 
-def known_id(env: object) -> str:
-    name = env.removeprefix("bandit_gym:") if isinstance(env, str) else repr(env)
-    if name not in registered_ids():
-        short = {
-            each.removeprefix("Bandit-").rpartition("-v")[0]: each for each in registered_ids()
-        }
-        core = name.removeprefix("Bandit-").removesuffix("-v0")
-        hint = did_you_mean(core, short)
-        for key, full in short.items():
-            hint = hint.replace(repr(key), repr(full))
-        raise InputError(f"unknown env {name!r}{hint} See bandit-gym list")
-    return name
+def with_swept(env_kwargs: dict[str, Any], cell: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(env_kwargs)
+    for name, value in cell.items():
+        if (argument := name.removeprefix("env.")) in merged:
+            raise InputError(f"{argument} is both given and swept; leave one out")
+        merged[argument] = value
+    return merged
 
 
-def make_task(env: str, env_kwargs: Mapping[str, Any]) -> Task:
-    return BanditEnv(**{**gym.spec(env).kwargs, **env_kwargs}).task
+def entrants_of(
+    agents: Any, sweep: dict[str, list[Any]]
+) -> Iterator[tuple[str, Any, Recipe | None, dict[str, Any]]]:
+    """Each agent at each of its swept settings, with its label and recipe."""
+    names = [name for name in sweep if not changes_task(name)]
+    unused = set(names)
+    for label, given in labelled(agents).items():
+        if not isinstance(given, str):
+            yield label, given, None, {}
+            continue
+        recipe = parse_agent(given)
+        own = list(filter(recipe.takes, names))
+        unused -= set(own)
+        yield from ((label, recipe.build(swept), recipe, swept) for swept in grid(sweep, own))
+    for name in sorted(unused):
+        raise InputError(
+            f"the sweep {name} fits no agent: none in the field is given by the text"
+            f" {name.rpartition('.')[0]!r}"
+        )
 
 
 def work_of_a_run(task: Task) -> int:

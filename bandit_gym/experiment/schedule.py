@@ -27,14 +27,19 @@ class Lane:
 
     def __init__(self, race: Race, entry: Entry, folder: Folder | None) -> None:
         self.entry, self.tally = entry, Tally(entry)
-        self.match = Match(entry.label, entry.task, entry.agent, race.seed, race.record)
-        self.compiled = race.compile and not entry.is_learner and is_compiled(entry.agent)
+        self.match = Match(entry.name, entry.task, entry.agent, race.seed, race.record)
+        self.compiled = (
+            race.compile
+            and not entry.is_learner
+            and is_compiled(entry.agent)
+            and entry.task.compiles
+        )
         self.rehearsed = not self.compiled
         self.failure: str | None = None
         self.rounds_under_way: dict[range, int] = {}
         self.waiting: deque[range] = deque()
         for runs in entry.batches():
-            if folder and (stored := folder.read_batch(entry.label, runs)):
+            if folder and (stored := folder.read_batch(entry.name, runs)):
                 self.tally.add(runs, stored)
             else:
                 self.waiting.append(runs)
@@ -91,7 +96,7 @@ class Schedule:
             self.progress(lane.entry, lane.rounds_done())
 
     def collect(self, future: Future[Any], lane: Lane, runs: range | None) -> None:
-        label = lane.entry.label
+        label = lane.entry.name
         try:
             result = future.result()
         except (AgentError, InputError, BrokenExecutor) as error:
@@ -115,12 +120,13 @@ class Schedule:
 
 
 def require_portable(race: Race) -> None:
-    """Refuse an agent that cannot be sent to another process."""
-    for entry in race.entries:
+    """Refuse an agent or task that cannot be sent to another process."""
+    tasks = {entry.task: "the env" for entry in race.entries}
+    for part, name in [*((entry.agent, entry.name) for entry in race.entries), *tasks.items()]:
         try:
-            pack(entry.agent)
+            pack(part)
         except Exception as error:
             raise InputError(
-                f"{entry.label} cannot be sent to a worker ({error}). Make such things in"
+                f"{name} cannot be sent to a worker ({error}). Make such things in"
                 " reset(), or use one job"
             ) from None

@@ -12,10 +12,11 @@ import pandas as pd
 
 from bandit_gym.errors import InputError
 from bandit_gym.experiment.manifest import FORMAT
+from bandit_gym.experiment.sweep import is_numeric
 from bandit_gym.experiment.tables import TABLE_NAMES, Tables
 from bandit_gym.files import write_whole
 
-MANIFEST, RECORD = "experiment.json", "record.npz"
+MANIFEST, RECORD, WINNERS = "experiment.json", "record.npz", "winners.csv"
 TEXT_COLUMNS = ("agent", "name")
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 NEEDS_APOSTROPHE = re.compile(r"(?!-\d+(\.\d+)?\Z)[=+\-@\t\r']")
@@ -46,10 +47,12 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 def write_tables(tables: Tables, folder: Path) -> None:
     for name in TABLE_NAMES:
         write_csv(getattr(tables, name), folder / f"{name}.csv")
+    if tables.winners is not None:
+        write_csv(tables.winners, folder / WINNERS)
     if tables.actions:
         arrays: dict[str, Any] = {}
         for place, agent in enumerate(tables.experiment["agents"]):
-            if (label := agent["label"]) in tables.actions:
+            if (label := agent["name"]) in tables.actions:
                 arrays[f"actions_{place}"] = tables.actions[label]
                 arrays[f"rewards_{place}"] = tables.rewards[label]
         write_arrays(arrays, folder / RECORD)
@@ -85,25 +88,30 @@ def read_arrays(path: Path) -> dict[str, Any] | None:
 
 def read_tables(folder: Path) -> Tables:
     experiment = read_manifest(folder)
-    frames = {name: read_csv(folder / f"{name}.csv") for name in TABLE_NAMES}
+    texts = [
+        *TEXT_COLUMNS,
+        *(name for name, values in experiment["sweep"].items() if not is_numeric(values)),
+    ]
+    frames = {name: read_csv(folder / f"{name}.csv", texts) for name in TABLE_NAMES}
+    winners = read_csv(folder / WINNERS, texts) if (folder / WINNERS).exists() else None
     arrays = read_arrays(folder / RECORD) if experiment["record"] else {}
     if arrays is None:
         raise InputError(f"{folder / RECORD} is missing or damaged")
-    labels = [agent["label"] for agent in experiment["agents"]]
+    labels = [agent["name"] for agent in experiment["agents"]]
     actions, rewards = (
         {label: arrays[key] for at, label in enumerate(labels) if (key := f"{kind}_{at}") in arrays}
         for kind in ("actions", "rewards")
     )
-    return Tables(experiment, **frames, actions=actions, rewards=rewards)
+    return Tables(experiment, **frames, actions=actions, rewards=rewards, winners=winners)
 
 
-def read_csv(path: Path) -> pd.DataFrame:
+def read_csv(path: Path, texts: list[str]) -> pd.DataFrame:
     if not path.is_file():
         raise InputError(f"{path} is missing; if the race was cut short, run its command again")
-    converters = dict.fromkeys(TEXT_COLUMNS, lambda text: text.removeprefix("'"))
+    converters = dict.fromkeys(texts, lambda text: text.removeprefix("'"))
     try:
         frame = pd.read_csv(path, converters=converters, keep_default_na=False)
-        for name in frame.select_dtypes(exclude="number").columns.difference(list(TEXT_COLUMNS)):
+        for name in frame.select_dtypes(exclude="number").columns.difference(texts):
             frame[name] = frame[name].replace("", "nan").astype(float)
     except ValueError as error:
         raise InputError(f"{path} is damaged: {error}") from None

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from bandit_gym.engine.loop import BEST_PULLS, REGRET, REWARD
+from bandit_gym.experiment.sweep import cells
 from bandit_gym.experiment.tally import Tally
 from bandit_gym.protocol import Floats
 
@@ -34,21 +35,47 @@ class Tables:
     """With `record=True`, each agent's actions, indexed by run and round."""
     rewards: dict[str, Floats] = field(default_factory=dict)
     """With `record=True`, its rewards likewise."""
+    winners: pd.DataFrame | None = None
+    """After a sweep of agents' arguments, each agent's best setting, played on fresh seeds."""
+
+    @property
+    def has_regret(self) -> bool:
+        return bool(self.summary["cumulative_regret"].notna().any())
+
+    @property
+    def measure(self) -> str:
+        """The column that agents rank by."""
+        return "cumulative_regret" if self.has_regret else "total_reward"
+
+    def curve(self, label: str) -> pd.DataFrame:
+        """An agent's `measure` by round."""
+        frame = self.curves if self.has_regret else self.progress
+        return frame[frame["agent"] == label]
 
 
 def tabulate(experiment: dict[str, Any], tallies: Sequence[Tally]) -> Tables:
     parts = [columns_of(tally) for tally in tallies]
-    frames = {name: stack([part[name] for part in parts], tallies) for name in TABLE_NAMES}
-    frames["summary"] = frames["summary"].sort_values(
-        "cumulative_regret", kind="stable", ignore_index=True
-    )
+    frames = {
+        name: stack([part[name] for part in parts], tallies, experiment["sweep"])
+        for name in TABLE_NAMES
+    }
+    tasks = list({tally.entry.task: None for tally in tallies})
+    ranks = [(tasks.index(tally.entry.task), rank_of(tally)) for tally in tallies]
+    order = sorted(range(len(tallies)), key=ranks.__getitem__)
+    frames["summary"] = frames["summary"].iloc[order].reset_index(drop=True)
     recorded = [tally for tally in tallies if tally.rewards]
     return Tables(
         experiment,
         **frames,
-        actions={tally.entry.label: np.concatenate(tally.actions) for tally in recorded},
-        rewards={tally.entry.label: np.concatenate(tally.rewards) for tally in recorded},
+        actions={tally.entry.name: np.concatenate(tally.actions) for tally in recorded},
+        rewards={tally.entry.name: np.concatenate(tally.rewards) for tally in recorded},
     )
+
+
+def rank_of(tally: Tally) -> float:
+    """Lower is better: the regret or, where the env gives none, minus the reward."""
+    final = tally.means[-1]
+    return float(-final[REWARD] if np.isnan(final[REGRET]) else final[REGRET])
 
 
 def columns_of(tally: Tally) -> dict[str, dict[str, Any]]:
@@ -91,10 +118,14 @@ def columns_of(tally: Tally) -> dict[str, dict[str, Any]]:
     }
 
 
-def stack(parts: Sequence[dict[str, Any]], tallies: Sequence[Tally]) -> pd.DataFrame:
+def stack(
+    parts: Sequence[dict[str, Any]], tallies: Sequence[Tally], sweep: dict[str, list[Any]]
+) -> pd.DataFrame:
     lengths = [len(next(iter(part.values()))) for part in parts]
     labels = np.array([tally.entry.label for tally in tallies], object)
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    swept = pd.DataFrame([cells(sweep, tally.entry.swept) for tally in tallies])
+    columns |= {name: swept[name].to_numpy().repeat(lengths) for name in sweep}
     return pd.DataFrame({"agent": labels.repeat(lengths), **columns})
 
 

@@ -7,7 +7,22 @@ from pathlib import Path
 from types import ModuleType
 
 from bandit_gym.engine.player import fault
-from bandit_gym.errors import InputError
+from bandit_gym.errors import InputError, did_you_mean
+
+
+def load_class(name: str) -> tuple[type, dict[str, str]]:
+    """The class of a `file.py:Class`, and the hashes of the files behind it."""
+    file, _, class_name = name.rpartition(":")
+    module, files = load_file(file)
+    return class_in(module, file, class_name), files
+
+
+def class_in(module: ModuleType, home: str, name: str) -> type:
+    found = getattr(module, name, None)
+    if not isinstance(found, type):
+        classes = [key for key, value in vars(module).items() if isinstance(value, type)]
+        raise InputError(f"{home} has no class {name!r}{did_you_mean(name, classes)}")
+    return found
 
 
 def load_file(name: str) -> tuple[ModuleType, dict[str, str]]:

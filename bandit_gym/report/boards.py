@@ -18,6 +18,7 @@ from tensorboard.plugins.text.summary_v2 import text_pb
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from bandit_gym.experiment.folder import safe_name
+from bandit_gym.experiment.standings import rows_of
 from bandit_gym.experiment.tables import Tables
 from bandit_gym.files import write_whole
 from bandit_gym.report.text import one_line
@@ -28,11 +29,12 @@ ARMS_LISTED = 100
 
 def write_boards(tables: Tables, folder: Path) -> None:
     """Replace the logs as a whole, so that a race that went on has each point once."""
-    labels = list(tables.summary["agent"])
-    spellings = Counter(label.casefold() for label in labels)
-    for label in labels:
-        name = safe_name(label, unique=spellings[label.casefold()] > 1)
-        write_log(folder / name, summaries(tables, label))
+    agents = tables.experiment["agents"]
+    spellings = Counter(agent["name"].casefold() for agent in agents)
+    for agent in agents:
+        if len(rows_of(tables.summary, tables.experiment, agent)):
+            name = safe_name(agent["name"], unique=spellings[agent["name"].casefold()] > 1)
+            write_log(folder / name, summaries(tables, agent))
 
 
 def write_log(folder: Path, steps: Iterable[tuple[int, Any]]) -> None:
@@ -52,11 +54,12 @@ def scalars(values: Mapping[str, float]) -> Any:
     return Summary(value=[Summary.Value(tag=tag, simple_value=at) for tag, at in values.items()])
 
 
-def summaries(tables: Tables, label: str) -> Iterator[tuple[int, Any]]:
+def summaries(tables: Tables, agent: dict[str, Any]) -> Iterator[tuple[int, Any]]:
     curves, progress, arms = (
-        frame[frame["agent"] == label] for frame in (tables.curves, tables.progress, tables.arms)
+        rows_of(frame, tables.experiment, agent)
+        for frame in (tables.curves, tables.progress, tables.arms)
     )
-    yield 0, hparams_pb(settings(tables, label), start_time_secs=0)
+    yield 0, hparams_pb(settings(tables.experiment, agent), start_time_secs=0)
     best_pulls = (progress["best_arm_share"] * np.diff(progress["round"], prepend=0)).cumsum()
     series = {
         "race/cumulative_regret": curves["cumulative_regret"],
@@ -64,6 +67,7 @@ def summaries(tables: Tables, label: str) -> Iterator[tuple[int, Any]]:
         "race/best_arm_share": best_pulls / progress["round"],
         "race/recent_best_arm_share": progress["best_arm_share"],
     }
+    series = {tag: values for tag, values in series.items() if values.notna().any()}
     for round_, *values in zip(curves["round"], *series.values(), strict=True):
         yield round_, scalars(dict(zip(series, values, strict=True)))
     shown = arms.iloc[np.sort(np.argsort(-arms["pulls"].to_numpy(), kind="stable")[:1000])]
@@ -76,15 +80,14 @@ def summaries(tables: Tables, label: str) -> Iterator[tuple[int, Any]]:
     yield 0, text_pb("arms", "\n".join(["| arm | name | mean pulls |", "|---|---|---|", *rows]))
 
 
-def settings(tables: Tables, label: str) -> dict[str, Any]:
-    experiment = tables.experiment
-    runs = next(agent["runs"] for agent in experiment["agents"] if agent["label"] == label)
-    given = {
-        f"env.{name}": value if isinstance(value, str | int | float) else json.dumps(value)
-        for name, value in experiment["env_kwargs"].items()
+def settings(experiment: dict[str, Any], agent: dict[str, Any]) -> dict[str, Any]:
+    given = {f"env.{name}": value for name, value in experiment["env_kwargs"].items()}
+    shared = {"env": experiment["env"], "seed": experiment["seed"], "horizon": agent["horizon"]}
+    values = {"agent": agent["label"], "runs": agent["runs"], **shared, **given, **agent["swept"]}
+    return {
+        name: value if isinstance(value, str | int | float) else json.dumps(value)
+        for name, value in values.items()
     }
-    shared = {name: experiment[name] for name in ("env", "horizon", "seed")}
-    return {"agent": label, "runs": runs, **shared, **given}
 
 
 def as_markdown(name: str) -> str:

@@ -48,7 +48,7 @@ LOOKS = {
     "lin-thompson": Look(GREEN, "dashdot"),
     "lin-elimination": Look(WINE, "dashdot"),
     "hedge": Look(RED, "dashdot"),
-    "ftl": Look(PINK, "dashdot"),
+    "ftl": Look(SKY, "dashdot"),
     "lazy-ftl": Look(OLIVE, "dashdot"),
     "ppo": Look(RED, "dashed"),
     "a2c": Look(BLACK, "dashed"),

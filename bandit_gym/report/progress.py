@@ -34,7 +34,7 @@ def race_progress(race: Race, shown: bool) -> Iterator[Progress]:
         yield lambda entry, rounds: None
         return
     rows = {
-        entry: bars.add_task(one_line(entry.label, 30), total=entry.runs * entry.task.horizon)
+        entry: bars.add_task(one_line(entry.name, 30), total=entry.runs * entry.task.horizon)
         for entry in race.entries
     }
 

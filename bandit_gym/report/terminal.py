@@ -1,47 +1,60 @@
-"""The ranking, as a table in the terminal."""
+"""The ranking in the terminal. Users' words go in as `Text`, in which Rich reads no markup."""
+
+from collections.abc import Iterator
 
 from rich import box
-from rich.console import Group
+from rich.cells import cell_len
+from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from bandit_gym.experiment.tables import Tables, margin
-from bandit_gym.report.text import figure, headline, one_line, with_margin
+from bandit_gym.experiment.standings import by_task, standings
+from bandit_gym.experiment.tables import Tables
+from bandit_gym.report.ranking import ranking_cells, verdicts, winners_in_words
+from bandit_gym.report.text import headline, one_line
 
 ARMS_SHOWN = 3
+# In a narrow terminal these columns go, in this order. The files have them all.
+DISPENSABLE = ["seconds", "reward", "best arm", "median", "95th"]
 
 
-def ranking(tables: Tables) -> Group:
-    """Users' words go in as `Text`, in which Rich reads no markup."""
+def ranking(tables: Tables, width: int) -> Group:
+    tasks = by_task(tables)
+    parts = [part for task in tasks for part in task_ranking(task, width)]
+    notes = winners_in_words(tables) if tables.experiment["sweep"] else most_pulled(tables)
+    return Group(*parts, *map(Text, notes))
+
+
+def task_ranking(tables: Tables, width: int) -> Iterator[RenderableType]:
+    places = standings(tables)
+    columns = ranking_cells(tables, places)
+    columns["agent"] = [one_line(label, 200) for label in columns["agent"]]
+    for heading in DISPENSABLE:
+        if (
+            sum(min(max(map(cell_len, [name, *cells])), 30) + 2 for name, cells in columns.items())
+            + 4
+            > width
+        ):
+            columns.pop(heading, None)
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    table.add_column("", justify="right")
-    table.add_column("agent", overflow="fold")
-    for heading in ("runs", "regret ± 95%", "bound", "reward", "best arm", "seconds"):
-        table.add_column(heading, justify="right", no_wrap=True)
-    for rank, row in enumerate(tables.summary.to_dict("records"), start=1):
-        table.add_row(
-            str(rank),
-            Text(one_line(row["agent"], 200)),
-            f"{row['runs']:,}",
-            with_margin(row["cumulative_regret"], margin(row["cumulative_regret_se"], row["runs"])),
-            figure(row["bound"]),
-            figure(row["total_reward"]),
-            f"{row['best_arm_share']:.0%}",
-            f"{row['seconds']:.2f}",
+    for heading in ("", *columns):
+        is_label = heading == "agent"
+        table.add_column(
+            heading, justify="left" if is_label else "right", no_wrap=not is_label, overflow="fold"
         )
-    title = Text(headline(tables.experiment), style="bold")
-    return Group(title, table, *map(Text, footnotes(tables)))
+    for rank, row in enumerate(zip(*columns.values(), strict=True), start=1):
+        table.add_row(str(rank), *map(Text, row))
+    yield Text(headline(tables.experiment), style="bold")
+    yield table
+    yield from map(Text, verdicts(tables, places))
 
 
-def footnotes(tables: Tables) -> list[str]:
-    summary, notes = tables.summary, []
-    if summary["runs"].nunique() > 1 and summary["runs"].min() < tables.experiment["runs"]:
-        notes.append("RL learners had fewer runs (--rl-runs), so their intervals are wider.")
-    leader = summary["agent"].iloc[0]
+def most_pulled(tables: Tables) -> list[str]:
+    leader = tables.summary["agent"].iloc[0]
     arms = tables.arms[tables.arms["agent"] == leader].nlargest(ARMS_SHOWN, "pulls")
-    notes.append(f"Most pulled by {one_line(leader)}:")
     shares = arms["pulls"] / tables.experiment["horizon"]
-    return notes + [
+    rows = (
         f"{share:7.1%}  {one_line(name, 70)}"
         for name, share in zip(arms["name"], shares, strict=True)
-    ]
+    )
+    return [f"Most pulled by {one_line(leader)}:", *rows]

@@ -8,7 +8,7 @@ from bandit_gym.studies.chart import Chart
 from bandit_gym.studies.claims import Claim, above, at_most, equals, mean_of, throughout
 from bandit_gym.studies.lab import Findings, Lab, curve, excess, finals, regret
 
-AGENTS = ["ae", "ucb", "moss", "thompson", "ada-ucb"]
+AGENTS = ["ae", "ucb", "moss", "thompson", "ada-ucb", "horizon-ucb"]
 HORIZON, SHOWN_GAP = 2000, 0.5
 
 

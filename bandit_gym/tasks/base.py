@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from bandit_gym.arguments import whole
 from bandit_gym.protocol import Floats, Ints, Problem
 from bandit_gym.tasks.actions import as_arm
-from bandit_gym.tasks.streams import MAX_ARMS, MAX_HORIZON
+from bandit_gym.tasks.streams import MAX_ARMS, MAX_HORIZON, world_of
 
 Outcome: TypeAlias = tuple[float, float, int, bool]
 """A pull's reward, its regret, the best arm, and whether the pull was as good as that."""
@@ -19,6 +19,11 @@ class Task(ABC):
     """A family of worlds. `reset` draws one, and `observe` and `pull` play it."""
 
     regret_kind = "pseudo-regret"
+    compiles = True
+    has_theorems = True
+    """Whether agents' bounds speak of this task's regret."""
+    observation_space: Any = None
+    """Its space, if the `Problem` does not imply it."""
     reading = ""
     """How the task read the user's table, if it has one."""
     digest = ""
@@ -27,7 +32,7 @@ class Task(ABC):
     pulls: NDArray[Any]
     """The pulls of each arm so far."""
 
-    def __init__(self, names: tuple[str, ...] | int, horizon: int, **known: Any) -> None:
+    def __init__(self, names: tuple[str, ...] | int, horizon: int | None, **known: Any) -> None:
         """Take the arms' names or their number, and the other fields of the `Problem`."""
         self.n_arms = whole("n_arms", len(names) if isinstance(names, tuple) else names)
         whole("the number of arms", self.n_arms, most=MAX_ARMS)
@@ -45,6 +50,10 @@ class Task(ABC):
     def reset(self, world: int) -> None:
         """Start the world with this key."""
 
+    def start(self, seed: int) -> None:
+        """Start the world that an env's `reset(seed=seed)` would."""
+        self.reset(world_of(seed))
+
     def observe(self) -> Any:
         """What the agent sees before it acts. An array must never be written to again."""
         return 0
@@ -56,6 +65,11 @@ class Task(ABC):
     @abstractmethod
     def pull(self, action: Any) -> Outcome:
         """Play one round."""
+
+
+def fields_of(problem: Problem) -> dict[str, Any]:
+    """A problem's fields, but for the two that `Task` takes by position."""
+    return {name: each for name, each in vars(problem).items() if name not in ("n_arms", "horizon")}
 
 
 def bounded(low: float, high: float) -> dict[str, Any]:

@@ -1,0 +1,78 @@
+"""`report.html`: one file that works offline."""
+
+import base64
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from bandit_gym.experiment.standings import by_task, standings
+from bandit_gym.experiment.tables import Tables, margin
+from bandit_gym.files import write_whole
+from bandit_gym.report.command import command_for
+from bandit_gym.report.palette import looks_for
+from bandit_gym.report.plot import as_png, new_figure
+from bandit_gym.report.ranking import ranking_cells, verdicts, winners_in_words
+from bandit_gym.report.sweep_plot import draw_sweep
+from bandit_gym.report.text import headline
+
+PERCENTILES = [0, 5, 25, 50, 75, 95, 100]
+MOST_POINTS = 40_000
+
+
+def write_page(tables: Tables, path: Path) -> None:
+    stride = 1 + len(tables.curves) // MOST_POINTS
+    picture = ""
+    if tables.experiment["sweep"]:
+        draw_sweep(tables, figure := new_figure())
+        picture = base64.b64encode(as_png(figure)).decode()
+    loader = jinja2.PackageLoader("bandit_gym.report", "page")
+    template = jinja2.Environment(loader=loader, autoescape=True).get_template("report.html")
+    page = template.render(
+        env=tables.experiment["env"],
+        tasks=[task_data(task, stride) for task in by_task(tables)],
+        sweep_picture=picture,
+        winners=winners_in_words(tables),
+        command=command_for(tables.experiment),
+        versions=tables.experiment["versions"],
+    )
+    write_whole(path, page.encode())
+
+
+def task_data(tables: Tables, stride: int) -> dict[str, Any]:
+    looks, agents, names = looks_for(tables.summary["agent"]), [], []
+    table = standings(tables)
+    for runs, row in zip(tables.summary["runs"], table.to_dict("records"), strict=True):
+        label = row["agent"]
+        curve = tables.curve(label).iloc[::-stride].iloc[::-1]
+        arms = tables.arms[tables.arms["agent"] == label]
+        finals = tables.runs.loc[tables.runs["agent"] == label, tables.measure]
+        names = list(arms["name"])
+        agents.append(
+            {
+                "label": label,
+                **looks[label]._asdict(),
+                "rounds": curve["round"].tolist(),
+                "mean": brief(curve[tables.measure]),
+                "band": brief(margin(curve[f"{tables.measure}_se"], runs)),
+                "spread": brief(np.percentile(finals, PERCENTILES)),
+                "behind": brief([row["behind_leader"], row["margin"]]),
+                "pulls": brief(arms["pulls"]),
+            }
+        )
+    cells = ranking_cells(tables, table)
+    return {
+        "title": headline(tables.experiment),
+        "measure": tables.measure.replace("_", " "),
+        "headings": list(cells),
+        "rows": list(zip(*cells.values(), strict=True)),
+        "notes": verdicts(tables, table),
+        "agents": agents,
+        "arms": names,
+    }
+
+
+def brief(values: Any) -> list[float]:
+    """Five significant digits. The interval of a single run is drawn as none."""
+    return [float(f"{value:.5g}") for value in np.nan_to_num(np.asarray(values, float))]

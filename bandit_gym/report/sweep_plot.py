@@ -1,0 +1,61 @@
+"""Regret against each swept value."""
+
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from bandit_gym.experiment.standings import rows_of
+from bandit_gym.experiment.sweep import is_numeric, name_with
+from bandit_gym.experiment.tables import Tables, margin
+from bandit_gym.report.palette import looks_for
+from bandit_gym.report.plot import tidy
+from bandit_gym.report.text import one_line
+
+MOST_IN_LEGEND = 24
+
+
+def draw_sweep(tables: Tables, figure: Figure) -> None:
+    """A panel for each swept name, with a line for each combination of all else."""
+    names = list(tables.experiment["sweep"])
+    figure.set_size_inches(10, 4.6 * len(names))
+    for name, axes in zip(names, figure.subplots(len(names), squeeze=False)[:, 0], strict=True):
+        draw_panel(tables, name, axes)
+
+
+def draw_panel(tables: Tables, name: str, axes: Axes) -> None:
+    values = tables.experiment["sweep"][name]
+    lines: dict[str, list[tuple[Any, float, float]]] = {}
+    for agent in tables.experiment["agents"]:
+        others = {key: value for key, value in agent["swept"].items() if key != name}
+        for row in rows_of(tables.summary, tables.experiment, agent).to_dict("records"):
+            # An agent that the sweep leaves alone is a level line.
+            for value in [agent["swept"][name]] if name in agent["swept"] else values:
+                x = value if is_numeric(values) else values.index(value)
+                point = x, row[tables.measure], margin(row[f"{tables.measure}_se"], row["runs"])
+                lines.setdefault(name_with(agent["label"], others), []).append(point)
+    looks = looks_for(lines)
+    drawn = []
+    for label, points in lines.items():
+        x, y, error = zip(*sorted(points), strict=True)
+        drawn.append(axes.errorbar(x, y, error, marker="o", ms=4, **looks[label]._asdict()))
+    if is_numeric(values) and 0 < 10 * min(values) <= max(values):
+        axes.set_xscale("log")
+    if len(values) <= 12 or not is_numeric(values):
+        ticks = values if is_numeric(values) else range(len(values))
+        axes.set_xticks(ticks, [one_line(str(each), 18) for each in values], parse_math=False)
+        axes.minorticks_off()
+    axes.set_xlabel(one_line(name), parse_math=False)
+    axes.set_ylabel(f"{tables.measure.replace('_', ' ')}, mean and 95% interval")
+    labels = [one_line(label, 44) for label in lines][:MOST_IN_LEGEND]
+    legend = axes.legend(
+        drawn[:MOST_IN_LEGEND],
+        labels,
+        loc="upper left",
+        bbox_to_anchor=(1.01, 1),
+        frameon=False,
+        fontsize="small",
+    )
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+    tidy(axes)

@@ -1,0 +1,96 @@
+"""A user's small task class, as a task that envs and the engine can play."""
+
+import copy
+import inspect
+from collections.abc import Mapping
+from typing import Any, NoReturn
+
+import numpy as np
+
+from bandit_gym.arguments import construct
+from bandit_gym.errors import InputError
+from bandit_gym.protocol import Problem, compiled, is_compiled
+from bandit_gym.tasks.base import Outcome, Task, fields_of
+
+
+def build_task(cls: Any, arguments: Mapping[str, Any]) -> Task:
+    """A built-in task, or a user's class in its adapter."""
+    if issubclass(cls, Task):
+        task: Task = construct(cls.__name__, cls, (), arguments)
+        return task
+    own = dict(arguments)
+    horizon = None if "horizon" in inspect.signature(cls).parameters else own.pop("horizon", None)
+    template = construct(cls.__name__, cls, (), own)
+    return (Contextual if hasattr(template, "observe") else Custom)(template, horizon)
+
+
+@compiled
+class Custom(Task):
+    # Its means may move in ways that no agent's theorem allows for.
+    has_theorems = False
+
+    def __init__(self, template: Any, horizon: int | None) -> None:
+        self.template, self.compiles = template, is_compiled(template)
+        name, problem = type(template).__name__, getattr(template, "problem", None)
+        if not isinstance(problem, Problem) or not all(
+            hasattr(template, each) for each in ("reset", "pull")
+        ):
+            raise InputError(
+                f"{name} is not a task: it needs a Problem in .problem, reset(rng) and pull(arm)"
+            )
+        if problem.action != "arm":
+            raise InputError(f"{name}: a task of your own takes one arm as its action")
+        if hasattr(template, "observe") == (
+            problem.context == "none" and problem.feedback == "bandit"
+        ):
+            raise InputError(
+                f"{name} needs observe() just when its problem has a context or full feedback"
+            )
+        names = tuple(map(str, getattr(template, "names", ()))) or problem.n_arms
+        super().__init__(
+            names, problem.horizon if horizon is None else horizon, **fields_of(problem)
+        )
+        self.reset(0)
+        if not self.n_arms == problem.n_arms == len(getattr(self.inner, "means", ())):
+            raise InputError(
+                f"{name}: after reset(), .means and any .names need {problem.n_arms} entries"
+            )
+
+    def reset(self, world: int) -> None:
+        self.pulls = np.zeros(self.n_arms, np.int64)
+        self.inner = copy.deepcopy(self.template)
+        self.inner.reset(np.random.default_rng(world))
+
+    def pull(self, arm: int) -> Outcome:
+        means = np.asarray(self.inner.means)
+        best = int(means.argmax())
+        regret = float(means[best] - means[arm])
+        reward = float(self.inner.pull(arm))
+        if not np.isfinite(reward + regret):
+            refuse_numbers(reward, means)
+        self.pulls[arm] += 1
+        return reward, regret, best, regret == 0.0
+
+
+@compiled
+class Contextual(Custom):
+    """Asks for each observation once, and keeps a copy, so the task may reuse its array."""
+
+    def reset(self, world: int) -> None:
+        super().reset(world)
+        self.observation = self.look()
+
+    def look(self) -> Any:
+        return np.asarray(self.inner.observe()).astype(np.float64)
+
+    def observe(self) -> Any:
+        return self.observation
+
+    def pull(self, arm: int) -> Outcome:
+        outcome = Custom.pull(self, arm)
+        self.observation = self.look()
+        return outcome
+
+
+def refuse_numbers(reward: float, means: object) -> NoReturn:
+    raise ValueError(f"the task's reward and means must be finite; got {reward} and {means}")
