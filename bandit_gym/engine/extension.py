@@ -51,6 +51,12 @@ def choose_normal_quantile(chance):
     return of_each
 
 
+@overload(float)
+def float_of_a_flag(flag):
+    """Numba lacks it, and `float(rng.random() < p)` is how people write a coin."""
+    return (lambda flag: 1.0 if flag else 0.0) if isinstance(flag, types.Boolean) else None
+
+
 def flag_name(method):
     return f"{method} was called"
 

@@ -137,7 +137,7 @@ def is_built_in(code: Any) -> bool:
     return top in ("bandit_gym", "agents") and Path(file).parent.parent == INSTALLED_IN
 
 
-def is_own_namespace(value: object) -> bool:
+def is_own_namespace(value: Any) -> bool:
     """Whether this is a module or plain class through which code may reach helpers."""
     is_plain_class = type(value) in (type, ABCMeta) and not issubclass(value, BaseException | tuple)
     return (is_plain_class or isinstance(value, ModuleType)) and not is_platform(home_of(value))

@@ -46,7 +46,7 @@ class BanditVectorEnv(VectorEnv[Any, Any, Any]):
         self.observation_space = batch_space(single.observation_space, self.num_envs)
         self.action_space = batch_space(single.action_space, self.num_envs)
         self._row_starts = np.arange(self.num_envs) * self.task.n_arms
-        self._seeds = np.random.SeedSequence().generate_state(self.num_envs, np.uint64)
+        self._seeds: Any = np.random.SeedSequence().generate_state(self.num_envs, np.uint64)
         self._episodes = np.zeros(self.num_envs, np.uint64)
         self._rounds_left: int | None = None
 

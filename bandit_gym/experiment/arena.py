@@ -67,7 +67,7 @@ def make_task(env: Any, env_kwargs: Mapping[str, Any], problem: Problem | None) 
         # A worker may not have the id registered, but can make it from its spec.
         sample = gym.make(env, **arguments)
         sample.close()
-        source: Any = partial(gym.make, sample.spec)
+        source: Any = partial(gym.make, sample.spec or env)
     else:
         source = env if isinstance(env, gym.Env) else partial(env, **arguments)
     task = Foreign(source, problem, horizon)

@@ -14,7 +14,8 @@ def rows_of(frame: pd.DataFrame, experiment: dict[str, Any], agent: dict[str, An
     matches = frame["agent"] == agent["label"]
     for name, value in cells(experiment["sweep"], agent["swept"]).items():
         matches &= frame[name].isna() if pd.isna(value) else frame[name] == value
-    return frame[matches]
+    rows: pd.DataFrame = frame[matches]
+    return rows
 
 
 def by_task(tables: Tables) -> list[Tables]:
@@ -44,7 +45,7 @@ def one_task(tables: Tables, agents: list[dict[str, Any]]) -> Tables:
         }
         for agent in agents
     ]
-    frames = {
+    frames: dict[str, Any] = {
         name: pd.concat(
             rows_of(getattr(tables, name), experiment, agent).assign(agent=here["label"])
             for agent, here in zip(agents, agents_here, strict=True)

@@ -42,7 +42,7 @@ def probability_matching(lab: Lab, chart: Chart) -> list[Claim]:
     is_best = np.eye(3)[MEANS.argmax(axis=1)]
 
     chart.panel("means (θ, 1 - θ, 0.6), with a prior ∝ θ", "round", "share of runs", log="x")
-    overall = {}
+    overall: dict[str, Claim] = {}
     for arm, colour in enumerate((BLUE, ORANGE, PINK)):
         shares, chance = (
             {t: share_of(actions[:, t - 1] == arm) for t in ROUNDS},

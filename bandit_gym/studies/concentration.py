@@ -42,7 +42,8 @@ def markov(lab: Lab, chart: Chart, trials: int) -> Claim:
 
 def hoeffding(lab: Lab, chart: Chart, trials: int) -> Claim:
     chart.panel("Hoeffding's lemma, for a centred coin", "λ", "E[exp(λX)]", log="y")
-    bounds, claims = {rate: theory.hoeffding_mgf_bound(rate, 1.0) for rate in RATES}, {}
+    bounds = {rate: theory.hoeffding_mgf_bound(rate, 1.0) for rate in RATES}
+    claims: dict[str, Claim] = {}
     for bias, colour in ((0.5, BLUE), (0.1, ORANGE)):
         centred = lab.rng.binomial(1, bias, trials) - bias
         means = {rate: mean_of(np.exp(rate * centred)) for rate in RATES}
@@ -60,7 +61,7 @@ def hoeffding(lab: Lab, chart: Chart, trials: int) -> Claim:
 def good_event(lab: Lab, chart: Chart, trials: int) -> Claim:
     def failures(horizon: int) -> int:
         counts = np.arange(1, horizon + 1)
-        widths = [theory.ucb_width(count, ARMS, horizon, 1.0) for count in counts]
+        widths = [theory.ucb_width(int(count), ARMS, horizon, 1.0) for count in counts]
         means = lab.rng.normal(size=(BLOCK, ARMS, horizon)).cumsum(axis=2) / counts
         return int((np.abs(means) > widths).any(axis=(1, 2)).sum())
 

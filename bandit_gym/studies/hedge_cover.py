@@ -1,6 +1,7 @@
 """Hedge's average play covers the simplex, with few points and short codes."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,7 +9,7 @@ import agents
 from bandit_gym import theory
 from bandit_gym.report.palette import BLUE, ORANGE, Look
 from bandit_gym.studies.chart import Chart
-from bandit_gym.studies.claims import at_most, throughout
+from bandit_gym.studies.claims import Claim, at_most, throughout
 from bandit_gym.studies.lab import Findings, Lab
 
 ROWS, DIMENSION = 8, 6
@@ -39,7 +40,7 @@ def run(lab: Lab) -> Findings:
     chart.panel("the cover's size", "ε", "ln(points)", log="xy")
     chart.measured("points that these targets used", sizes, Look(BLUE))
     chart.predicted("(T - 1) ln(2k)", limits)
-    checks = [
+    checks: list[Callable[[float], Claim]] = [
         lambda eps: at_most(
             "every rebuilt point is within ε of its target", errors[eps].max(), eps
         ),

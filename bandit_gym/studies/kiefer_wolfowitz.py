@@ -1,12 +1,14 @@
 """The design that maximises log det A also minimises g, and there g is the dimension."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from bandit_gym import theory
 from bandit_gym.protocol import Floats
 from bandit_gym.report.palette import BLUE, GREY, ORANGE, Look
 from bandit_gym.studies.chart import EXACT, Chart
-from bandit_gym.studies.claims import at_least, at_most, equals, throughout
+from bandit_gym.studies.claims import Claim, at_least, at_most, equals, throughout
 from bandit_gym.studies.lab import Findings, Lab
 
 ARMS, D, TOLERANCE, STEP = 60, 5, 1e-6, 1e-6
@@ -51,7 +53,7 @@ def run(lab: Lab) -> Findings:
 
     designs = {f"design {k}": w for k, w in enumerate(lab.rng.dirichlet(np.ones(ARMS), size=50))}
     nudge = STEP * np.eye(ARMS)[0]
-    on_each = [
+    on_each: list[Callable[[Floats], Claim]] = [
         lambda w: equals("Σ w‖x‖² is d for any design", w @ norms(arms, w), D),
         lambda w: equals(
             "the gradient of log det is ‖x‖², to the 1e-5 of a finite difference",
@@ -78,7 +80,9 @@ def run(lab: Lab) -> Findings:
             log_det(arms, climb[-1]),
             peak + D * TOLERANCE,
         ),
-        at_most("the design uses at most d(d + 1)/2 arms", np.count_nonzero(best), D * (D + 1) / 2),
+        at_most(
+            "the design uses at most d(d + 1)/2 arms", int(np.count_nonzero(best)), D * (D + 1) / 2
+        ),
     )
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Callable
 
 import numpy as np
 from scipy import stats
@@ -9,7 +10,7 @@ from scipy import stats
 from bandit_gym import theory
 from bandit_gym.report.palette import BLUE, GREEN, ORANGE, Look
 from bandit_gym.studies.chart import Chart
-from bandit_gym.studies.claims import at_least, equals, share_of, throughout
+from bandit_gym.studies.claims import Claim, at_least, equals, share_of, throughout
 from bandit_gym.studies.lab import Findings, Lab
 
 GAP = 0.5
@@ -57,7 +58,7 @@ def run(lab: Lab) -> Findings:
         "2 ln(1/4δ) / gap²", {delta: theory.samples_needed(GAP, delta) for delta in ERRORS}
     )
 
-    links = [
+    links: list[Callable[[int], Claim]] = [
         lambda k: equals("the best test errs with chance Φ(-gap √k / 2)", errs[k], exact[k]),
         lambda k: equals(
             "that is half the overlap, to the 1e-8 of the integral", overlaps[k] / 2, exact[k], 1e-8

@@ -105,7 +105,7 @@ def payoff_matrix(rewards: Any, classes: tuple[str, ...]) -> tuple[Floats, Any]:
             f" {list(classes)}, as in [[5, 0], [[5, -35], 0]] for two; got {rewards!r}"
         )
     cells = {
-        (row, arm): array(f"rewards[{row}][{arm}]", [cell] if np.isscalar(cell) else cell)
+        (row, arm): array(f"rewards[{row}][{arm}]", cell if hasattr(cell, "__len__") else [cell])
         for row, line in enumerate(rewards)
         for arm, cell in enumerate(line)
     }

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bandit_gym.protocol import Floats, Ints
 
 Words: TypeAlias = NDArray[np.uint64]
-Word = TypeVar("Word", int, Any)
+Word = TypeVar("Word", bound=Any)
 
 STEP, MIX_1, MIX_2 = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
 WORD = 2**64 - 1
@@ -31,7 +31,8 @@ def scramble(word: Word) -> Word:
     """A one-to-one map of 64-bit words that hides any pattern in its input."""
     word = (word ^ word >> 30) * MIX_1 & WORD
     word = (word ^ word >> 27) * MIX_2 & WORD
-    return word ^ word >> 31
+    word = word ^ word >> 31
+    return word
 
 
 def world_of(seed: int, episode: int = 0) -> int:
