@@ -54,7 +54,7 @@ def run(lab: Lab) -> Findings:
     designs = {f"design {k}": w for k, w in enumerate(lab.rng.dirichlet(np.ones(ARMS), size=50))}
     nudge = STEP * np.eye(ARMS)[0]
     on_each: list[Callable[[Floats], Claim]] = [
-        lambda w: equals("Σ w‖x‖² is d for any design", w @ norms(arms, w), D),
+        lambda w: equals("Σ w‖x‖² is d for any design", float(w @ norms(arms, w)), D),
         lambda w: equals(
             "the gradient of log det is ‖x‖², to the 1e-5 of a finite difference",
             (log_det(arms, w + nudge) - log_det(arms, w - nudge)) / (2 * STEP),

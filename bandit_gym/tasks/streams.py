@@ -42,7 +42,8 @@ def world_of(seed: int, episode: int = 0) -> int:
 
 def worlds_of(seeds: Words, episodes: Words) -> Words:
     """`world_of` over arrays."""
-    worlds: Words = scramble(scramble(seeds) + (episodes + 1) * STEP) >> 1
+    words: Any = scramble(seeds) + (episodes + 1) * STEP
+    worlds: Words = scramble(words) >> 1
     return worlds
 
 
