@@ -66,7 +66,13 @@ def one_of(name: str, value: object, choices: Sequence[Choice]) -> Choice:
 
 
 def array(
-    name: str, value: ArrayLike, *, ndim: int = 1, least: float = -math.inf, most: float = math.inf
+    name: str,
+    value: ArrayLike,
+    *,
+    ndim: int = 1,
+    any_size: bool = False,
+    least: float = -math.inf,
+    most: float = math.inf,
 ) -> NDArray[np.float64]:
     """A read-only copy of a non-empty list, or list of rows, of finite numbers."""
     shape = "a list of numbers" if ndim == 1 else "a list of equally long lists of numbers"
@@ -75,9 +81,10 @@ def array(
         values = np.array(value, dtype=np.float64, order="C")
     except (TypeError, ValueError):
         raise misshapen from None
+    largest = np.finfo(np.float64).max if any_size else LARGEST
     if values.ndim != ndim or values.size == 0:
         raise misshapen
-    for place in np.argwhere(~((np.abs(values) <= LARGEST) & (least <= values) & (values <= most)))[
+    for place in np.argwhere(~((np.abs(values) <= largest) & (least <= values) & (values <= most)))[
         :1
     ]:
         number(f"{name}{place.tolist()}", float(values[tuple(place)]), least=least, most=most)

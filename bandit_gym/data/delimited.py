@@ -26,6 +26,8 @@ LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 def find_separator(text: str) -> str:
     lines = (line[0] for line in LINE.finditer(text))
     sample = "".join(islice(filter(str.strip, lines), 50))[:20_000]
+    # Quoted cells and apostrophes say nothing of the separator, and can mislead its detection.
+    sample = re.sub(r"""(?<![^,;\t|\r\n])"(?:[^"]|"")*"|'""", "x", sample)
     dialect = clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS))
     return (dialect and dialect.delimiter) or ","
 

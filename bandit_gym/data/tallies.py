@@ -92,7 +92,7 @@ def _arms_of_rows(table: Table, arm: Column, repeats: str | None) -> tuple[tuple
         by_row = [arm.text(index) or f"(row {row})" for index, row in enumerate(table.rows)]
         arm = replace(arm, cells=pd.Series(by_row))
         table.form.append(f"{counted(unnamed.sum(), 'empty name')} replaced by the row number")
-    names, arms = with_one_spelling(table, arm).distinct
+    names, arms = (arm if repeats == "separate" else with_one_spelling(table, arm)).distinct
     if len(names) == len(arms) or repeats == "add":
         return tuple(names), arms
     sizes = np.bincount(arms)

@@ -40,7 +40,7 @@ def g_optimal_design(arms: ArrayLike, tolerance: float = 0.01) -> Design:
     At most `rank * (rank + 1) / 2` arms have weight. If all arms are zero, the first takes all
     the weight, and `g` and `rank` are 0.
     """
-    features = array("arms", arms, ndim=2)
+    features = array("arms", arms, ndim=2, any_size=True)
     tolerance = number("tolerance", tolerance, least=LEAST_TOLERANCE)
     points, basis = span_coordinates(features)
     weights = np.zeros(len(points))

@@ -203,6 +203,7 @@ def test_any_names_survive_a_csv_writer(saved, names, separator):
     text = io.StringIO()
     rows = [[name, 100, clicks] for clicks, name in enumerate(names)]
     csv.writer(text, delimiter=separator).writerows([["arm", "trials", "clicks"], *rows])
-    table = read_arms(saved(text.getvalue()))
+    # Rows called 0 and 0.0 may be one arm, so the reader must be told that they are two.
+    table = read_arms(saved(text.getvalue()), repeats="separate")
     assert table.names == tuple(names)
     assert table.counts[1::2].tolist() == list(range(len(names)))
