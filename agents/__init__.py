@@ -1,33 +1,37 @@
-"""Bandit algorithms, one a file."""
+"""Bandit algorithms, one a file. Importing the package registers them all."""
 
-from agents.action_elimination import ActionElimination
-from agents.ada_ucb import AdaUCB
-from agents.anytime_ucb import AnytimeUCB
-from agents.bayes_optimal import BayesOptimal
-from agents.cover import cover_point, hedge_cover
-from agents.doubling import Doubling
-from agents.epsilon_greedy import EpsilonGreedy
-from agents.erm import online_erm
-from agents.etc import ETC
-from agents.exp3 import Exp3
-from agents.ftl import FTL
-from agents.gittins import Gittins
-from agents.greedy import Greedy
-from agents.hedge import Hedge
-from agents.horizon_ucb import HorizonUCB
-from agents.kl_ucb import KLUCB
-from agents.lazy_ftl import LazyFTL
-from agents.lin_elimination import LinElimination
-from agents.lin_thompson import LinThompson
-from agents.linucb import LinUCB
+import importlib
+import pkgutil
+import sys
+
+from agents.adversarial.cover import cover_point, hedge_cover
+from agents.adversarial.erm import online_erm
+from agents.adversarial.exp3 import Exp3
+from agents.adversarial.ftl import FTL
+from agents.adversarial.hedge import Hedge
+from agents.adversarial.lazy_ftl import LazyFTL
+from agents.bayesian.bayes_optimal import BayesOptimal
+from agents.bayesian.gittins import Gittins
+from agents.bayesian.thompson import Thompson
+from agents.linear.lin_elimination import LinElimination
+from agents.linear.lin_thompson import LinThompson
+from agents.linear.linucb import LinUCB
 from agents.meta import Meta, UnfamiliarTaskWarning
-from agents.moss import MOSS
-from agents.phased_elimination import PhasedElimination
 from agents.rl import A2C, DQN, PPO
-from agents.thompson import Thompson
-from agents.ucb import UCB
-from agents.ucb1 import UCB1
-from agents.uniform import Random
+from agents.stochastic.action_elimination import ActionElimination
+from agents.stochastic.ada_ucb import AdaUCB
+from agents.stochastic.anytime_ucb import AnytimeUCB
+from agents.stochastic.doubling import Doubling
+from agents.stochastic.epsilon_greedy import EpsilonGreedy
+from agents.stochastic.etc import ETC
+from agents.stochastic.greedy import Greedy
+from agents.stochastic.horizon_ucb import HorizonUCB
+from agents.stochastic.kl_ucb import KLUCB
+from agents.stochastic.moss import MOSS
+from agents.stochastic.phased_elimination import PhasedElimination
+from agents.stochastic.ucb import UCB
+from agents.stochastic.ucb1 import UCB1
+from agents.stochastic.uniform import Random
 
 __all__ = [
     "A2C",
@@ -63,3 +67,9 @@ __all__ = [
     "hedge_cover",
     "online_erm",
 ]
+
+for _family in ("stochastic", "bayesian", "adversarial", "linear"):
+    for _file in pkgutil.iter_modules([f"{__path__[0]}/{_family}"]):
+        _module = importlib.import_module(f"agents.{_family}.{_file.name}")
+        # Programs and pickles may name a file without its family, as in `agents.ucb`.
+        globals()[_file.name] = sys.modules.setdefault(f"agents.{_file.name}", _module)

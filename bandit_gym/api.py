@@ -10,23 +10,24 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 import pandas as pd
 
+from bandit_gym.arguments import one_of
 from bandit_gym.errors import AgentError
-from bandit_gym.experiment.cluster import crew_on
-from bandit_gym.experiment.crews import Crew, Elsewhere, crew_for
-from bandit_gym.experiment.folder import claimed
-from bandit_gym.experiment.lane import Lane
-from bandit_gym.experiment.manifest import describe
-from bandit_gym.experiment.race import Race, plan_race
-from bandit_gym.experiment.schedule import Schedule, require_portable
-from bandit_gym.experiment.standings import by_task, standings
-from bandit_gym.experiment.table_files import read_tables, write_csv, write_tables
-from bandit_gym.experiment.tables import Tables, tabulate
-from bandit_gym.experiment.winners import rematch, winners_table
 from bandit_gym.protocol import Agent, Learner, Problem
+from bandit_gym.race.execute.agent_runs import AgentRuns, BatchStore
+from bandit_gym.race.execute.cluster import users_executor
+from bandit_gym.race.execute.executors import Executor, RemoteExecutor, local_executor
+from bandit_gym.race.execute.scheduler import Scheduler, require_portable
+from bandit_gym.race.plan.race import Race, plan_race
+from bandit_gym.race.results.standings import by_task, standings
+from bandit_gym.race.results.tables import Tables, tabulate
+from bandit_gym.race.results.winners import rematch, winners_table
+from bandit_gym.race.store.extending import claimed
+from bandit_gym.race.store.manifest import describe
+from bandit_gym.race.store.table_files import read_tables, write_csv, write_tables
 from bandit_gym.report.progress import race_progress
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
+    from concurrent import futures
 
     from distributed import Client
     from matplotlib.axes import Axes
@@ -46,22 +47,28 @@ class Results(Tables):
             **{name: self.summary[name] for name in ["agent", *self.experiment["sweep"]]}
         )
 
-    def plot(self, ax: "Axes | None" = None) -> "Figure":
-        """Draw the curves, or a sweep's results, on the axes or on a new pyplot figure."""
-        from bandit_gym.report.plot import SIZE, draw_race, draw_regret
+    @property
+    def has_regret(self) -> bool:
+        return bool(self.summary["cumulative_regret"].notna().any())
+
+    def plot(self, ax: "Axes | None" = None, *, measure: str | None = None) -> "Figure":
+        """Draw a measure, by default the one that ranks, on the axes or on a new pyplot figure."""
+        from bandit_gym.report.plot import SIZE, draw_measure, draw_race
         from bandit_gym.report.sweep_plot import draw_panel, draw_sweep
 
+        drawable = {each.name: each for each in self.measures if not each.is_share}
+        chosen = drawable[one_of("measure", measure or self.measure, list(drawable))]
         swept = list(self.experiment["sweep"])
         if ax is None:
             from matplotlib import pyplot
 
             figure = pyplot.figure(figsize=SIZE, layout="constrained")
-            (draw_sweep if swept else draw_race)(self, figure)
+            (draw_sweep if swept else draw_race)(self, figure, chosen)
             return figure
         if swept:
-            draw_panel(self, swept[0], ax)
+            draw_panel(self, swept[0], ax, chosen)
         else:
-            draw_regret(self, ax)
+            draw_measure(self, ax, chosen)
         return ax.get_figure(root=True)  # type: ignore[return-value]
 
     def save(self, folder: str | os.PathLike[str]) -> None:
@@ -93,7 +100,7 @@ def compare(
     rl_runs: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
-    executor: "Executor | Client | None" = None,
+    executor: "futures.Executor | Client | None" = None,
     out: str | os.PathLike[str] | None = None,
     sweep: Mapping[str, Collection[Any]] | None = None,
     problem: Problem | None = None,
@@ -141,33 +148,33 @@ def compare(
         record=record,
         compile=compile,
     )
-    with crew_for(jobs) if executor is None else crew_on(executor, jobs) as crew:
-        return run_race(race, crew, None if out is None else Path(out).expanduser(), progress)
+    with local_executor(jobs) if executor is None else users_executor(executor, jobs) as executor:
+        return run_race(race, executor, None if out is None else Path(out).expanduser(), progress)
 
 
-def run_race(race: Race, crew: Crew, out: Path | None, progress: bool) -> Results:
-    if isinstance(crew, Elsewhere):
+def run_race(race: Race, executor: Executor, out: Path | None, progress: bool) -> Results:
+    if isinstance(executor, RemoteExecutor):
         require_portable(race)
     experiment, results = describe(race), None
-    with claimed(out, experiment) if out else nullcontext() as folder:
 
-        def play(race: Race) -> list[Lane]:
-            with race_progress(race, progress) as show:
-                return Schedule(race, crew, folder, show).play()
+    def play(race: Race, store: BatchStore | None) -> list[AgentRuns]:
+        with race_progress(race, progress) as show:
+            return Scheduler(race, executor, store, show).play()
 
-        lanes = play(race)
-        if tallies := [lane.tally for lane in lanes if not lane.failure]:
-            final, winners = rematch(race, tallies)
-            replays = play(final) if winners else []
-            lanes += replays
-            tables = tabulate(experiment, tallies)
-            if replays and not any(lane.failure for lane in replays):
-                table = winners_table(final, winners, [lane.tally for lane in replays])
+    with claimed(out, experiment, (race, play)) if out else nullcontext() as folder:
+        played = play(race, folder)
+        if finished := [each.merged for each in played if not each.failure]:
+            tables = tabulate(experiment, finished)
+            final, won_with = rematch(race, finished, tables.ranked_by)
+            replays = play(final, folder) if won_with else []
+            played += replays
+            if replays and not any(each.failure for each in replays):
+                table = winners_table(final, won_with, [each.merged for each in replays])
                 tables = replace(tables, winners=table)
             results = Results(**vars(tables))
             if out:
                 write_all(results, out)
-    failures = [lane.failure for lane in lanes if lane.failure]
+    failures = [each.failure for each in played if each.failure]
     if failures or results is None:
         error = AgentError("\n\n".join(failures))
         error.results = results
@@ -176,16 +183,16 @@ def run_race(race: Race, crew: Crew, out: Path | None, progress: bool) -> Result
 
 
 def write_all(results: Results, folder: Path) -> None:
-    from bandit_gym.report.boards import write_boards
     from bandit_gym.report.page import write_page
-    from bandit_gym.report.plot import new_figure, save_figure, save_regret
+    from bandit_gym.report.plot import new_figure, save_figure, save_race
     from bandit_gym.report.sweep_plot import draw_sweep
+    from bandit_gym.report.tensorboard_logs import write_logs
 
     write_tables(results, folder)
-    save_regret(results, folder / "regret.png")
+    save_race(results, folder / "regret.png")
     if results.experiment["sweep"]:
-        draw_sweep(results, figure := new_figure())
+        draw_sweep(results, figure := new_figure(), results.ranked_by)
         save_figure(figure, folder / "sweep.png")
     write_csv(results.standings, folder / "standings.csv")
     write_page(results, folder / "report.html")
-    write_boards(results, folder / "tensorboard")
+    write_logs(results, folder / "tensorboard")

@@ -1,18 +1,18 @@
-"""What an agent is, and what it may know."""
+"""The whole contract: what an agent is, what it may know, and what a task is."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, TypeAlias, TypeVar, runtime_checkable
+from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
 
 import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
+from bandit_gym.marks import between_rounds as between_rounds
+from bandit_gym.marks import compiled as compiled
+
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
-
-Class = TypeVar("Class", bound=type)
-Method = TypeVar("Method", bound=Callable[[Any], None])
 
 
 @dataclass(frozen=True)
@@ -94,26 +94,21 @@ class Learner(Protocol):
         """Step `env` until the harness ends the run, after `problem.horizon` pulls."""
 
 
-def compiled(cls: Class) -> Class:
-    """Mark a class to run inside the compiled loop. Called from Python, it is unchanged.
+class CustomTask(Protocol):
+    """A task of your own. With a context or full feedback, it has `observe()` too.
 
-    `reset` always runs as Python. `act`, `update` and what they call must be code that Numba can
-    compile, on fields that are numbers, arrays, the generator, or objects of marked classes.
-    A subclass needs its own mark.
+    It may have `names` for its arms, and `measures`: attributes to be read when a run ends.
     """
-    cls.__compiled__ = True  # type: ignore[attr-defined]
-    return cls
 
+    problem: Problem
+    means: Any
+    """Each arm's mean reward in the coming round."""
 
-def between_rounds(method: Method) -> Method:
-    """Mark a method of a compiled class as rare, heavy work that stays in Python.
+    def reset(self, rng: np.random.Generator) -> None:
+        """Make all the state of a run. Draw randomness from `rng` only."""
 
-    It takes no arguments. The compiled loop steps out to call it only once `update` or `act` has
-    returned, and then repeats that `act`. So call it last in `update`, or from an `act` that is
-    safe to repeat.
-    """
-    method.__between_rounds__ = True  # type: ignore[attr-defined]
-    return method
+    def pull(self, arm: int) -> float:
+        """Play one round, and return its reward."""
 
 
 def theorem_of(agent: object) -> Callable[[Problem, Floats], float | None] | None:
@@ -124,8 +119,3 @@ def theorem_of(agent: object) -> Callable[[Problem, Floats], float | None] | Non
         if any(callable(value) and name != "__init__" for name, value in vars(cls).items()):
             return None
     return getattr(agent, "regret_bound", None)
-
-
-def is_compiled(value: object) -> bool:
-    """Whether the value's own class is marked `@compiled`."""
-    return "__compiled__" in vars(type(value))

@@ -9,9 +9,9 @@ import argparse
 
 import numpy as np
 
-from bandit_gym.experiment.crews import crew_for
+from bandit_gym.race.execute.executors import local_executor
 from bandit_gym.report.text import figure, with_margin
-from bandit_gym.studies.scorecard import (
+from bandit_gym.scorecard.scoring import (
     Ratio,
     geometric_mean,
     interval_of,
@@ -19,9 +19,9 @@ from bandit_gym.studies.scorecard import (
     ratio_of,
     ratio_text,
 )
-from bandit_gym.studies.suite import Trial, bernoulli, evenly, gaussian
+from bandit_gym.scorecard.suite import Trial, bernoulli, evenly, gaussian
 
-OURS = "agents.horizon_ucb:HorizonUCB"
+OURS = "agents.stochastic.horizon_ucb:HorizonUCB"
 FIRST_SEED = 7100
 RARE_TEN = [0.1] + [0.05, 0.02, 0.01] * 3
 
@@ -61,9 +61,9 @@ def main() -> None:
     headings = "rewards", "means", "T", "runs", "regret", "thompson's", "ratio"
     print("|", " | ".join([*headings, "95th", "99th", "worst"]), "|\n" + "|---" * 10 + "|")
     ratios: dict[str, list[Ratio]] = {"Bernoulli": [], "Gaussian": []}
-    with crew_for(parser.parse_args().jobs) as crew:
+    with local_executor(parser.parse_args().jobs) as executor:
         for seed, trial in enumerate(HELD_OUT, FIRST_SEED):
-            regrets = play(trial, [OURS, "thompson"], seed, crew).regrets
+            regrets = play(trial, [OURS, "thompson"], seed, executor).regrets
             pair = regrets[OURS], regrets["thompson"]
             family = trial.env.removesuffix("Prior")
             ratios[family].append(ratio_of(*pair))

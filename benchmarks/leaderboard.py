@@ -9,11 +9,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from bandit_gym.experiment.crews import crew_for
-from bandit_gym.experiment.field import CLASSICS
+from bandit_gym.race.execute.executors import local_executor
+from bandit_gym.race.plan.entrants import default_names
 from bandit_gym.report.text import with_margin
-from bandit_gym.studies.scorecard import OVERALL, YARDSTICK, ratio_text, score
-from bandit_gym.studies.suite import SUITE
+from bandit_gym.scorecard.scoring import OVERALL, YARDSTICK, ratio_text, score
+from bandit_gym.scorecard.suite import SUITE
 
 BEST_SHOWN = 5
 
@@ -55,8 +55,8 @@ def print_best(card: pd.DataFrame, task: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=1)
-    with crew_for(parser.parse_args().jobs) as crew:
-        card = score(CLASSICS, crew)
+    with local_executor(parser.parse_args().jobs) as executor:
+        card = score(default_names(learners=False), executor)
     print_multi_armed(card)
     for trial in SUITE:
         if not trial.in_overall:

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import bandit_gym
-from agents.meta import Meta
+from agents.meta.agent import Meta
 from bandit_gym import cli
 
 # The learning curves are tested on the races of the training seeds. This one is none of those.

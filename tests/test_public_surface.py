@@ -11,7 +11,7 @@ from support import ENV_IDS, ROOT
 from agents.rl import SB3VecEnv
 from bandit_gym import Results
 from bandit_gym.cli import COMMANDS
-from bandit_gym.experiment.registry import class_named, registered
+from bandit_gym.registry import class_named, registered
 from bandit_gym.theory import Design
 
 MODULES = ["bandit_gym", "bandit_gym.theory", "bandit_gym.envs.wrappers", "agents"]

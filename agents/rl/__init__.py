@@ -1,4 +1,4 @@
-"""All that touches stable-baselines3: the online learners, meta-training, and a VecEnv adapter."""
+"""Online learners from stable-baselines3, and a VecEnv adapter."""
 
 from typing import TYPE_CHECKING, Any
 

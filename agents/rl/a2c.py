@@ -1,11 +1,13 @@
 """Advantage actor-critic."""
 
 from agents.rl import policy_gradient
-from agents.rl.learner import OnlineLearner
+from agents.rl.learner import HORIZON, OnlineLearner
 from agents.rl.overrides import Settings
 from bandit_gym.protocol import Problem
+from bandit_gym.registry import register
 
 
+@register("a2c", HORIZON, default=23, style="black dashed")
 class A2C(OnlineLearner):
     """Advantage actor-critic from stable-baselines3, learning online from blank weights.
 

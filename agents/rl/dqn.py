@@ -4,15 +4,17 @@ import math
 import operator
 from functools import partial
 
-from agents.rl.learner import OnlineLearner
+from agents.rl.learner import HORIZON, OnlineLearner
 from agents.rl.overrides import Settings, has_hidden_layers
 from bandit_gym.envs.spaces import observation_space
 from bandit_gym.protocol import Problem
+from bandit_gym.registry import register
 
 # The replay buffer holds each twice, in four bytes: 200 MB.
 _MOST_STORED_FEATURES = 25_000_000
 
 
+@register("dqn", HORIZON, default=24, style="sky dashed")
 class DQN(OnlineLearner):
     """Deep Q-learning from stable-baselines3, learning online from blank weights.
 

@@ -7,11 +7,15 @@ from typing import Any, ClassVar
 import gymnasium as gym
 import numpy as np
 
+from agents import needs
+from agents.checks import known_horizon
 from agents.rl.isolation import isolated
 from agents.rl.overrides import Settings, checked, merged
 from bandit_gym.arguments import one_of
-from bandit_gym.errors import CannotPlay, InputError
+from bandit_gym.errors import InputError
 from bandit_gym.protocol import Problem
+
+HORIZON = needs.horizon("anytime-ucb")
 
 
 class OnlineLearner(ABC):
@@ -73,6 +77,5 @@ class OnlineLearner(ABC):
             )
 
     def _life(self, problem: Problem) -> int:
-        if problem.horizon is None:
-            raise CannotPlay(f"{self.algorithm} needs the horizon; without one use anytime-ucb")
-        return problem.horizon
+        HORIZON.require(self.algorithm, self, problem)
+        return known_horizon(problem)

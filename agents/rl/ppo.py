@@ -3,11 +3,13 @@
 import math
 
 from agents.rl import policy_gradient
-from agents.rl.learner import OnlineLearner
+from agents.rl.learner import HORIZON, OnlineLearner
 from agents.rl.overrides import Settings
 from bandit_gym.protocol import Problem
+from bandit_gym.registry import register
 
 
+@register("ppo", HORIZON, default=22, style="red dashed")
 class PPO(OnlineLearner):
     """Proximal policy optimisation from stable-baselines3, learning online from blank weights.
 

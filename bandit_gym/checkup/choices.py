@@ -4,66 +4,64 @@ from typing import Any
 
 import numpy as np
 
+from bandit_gym.checkup.easy_tasks import EasyTask
 from bandit_gym.checkup.findings import Fault, Finding
-from bandit_gym.checkup.grounds import Ground
 from bandit_gym.checkup.loading import copy_of
-from bandit_gym.checkup.watching import Watched
+from bandit_gym.checkup.monitoring import MonitoredRun
 
 LEARNING_RUNS, ENOUGH_SHARE, PATIENT_HORIZON = 3, 0.6, 5000
 # Even between two arms, a fair choice falls on the first so often once in ten million times.
 TIED_RUNS, TOO_OFTEN = 40, 36
 
 
-def check_learning(agent: Any, grounds: list[Ground]) -> Finding:
+def check_learning(agent: Any, tasks: list[EasyTask]) -> Finding:
     """One task is enough: an agent may well play tasks whose contexts it does not read."""
-    longer = (each.stretched_for(agent, PATIENT_HORIZON) for each in grounds)
+    longer = (each.stretched_for(agent, PATIENT_HORIZON) for each in tasks)
     shortfalls = {}
-    for attempts in (grounds, longer):
-        for ground in attempts:
-            share, best = worst_share(agent, ground)
-            score = f"{share:.0%} of the last {ground.horizon // 2:,} pulls of {ground.horizon:,}"
+    for attempts in (tasks, longer):
+        for easy in attempts:
+            share, best = worst_share(agent, easy)
+            score = f"{share:.0%} of the last {easy.horizon // 2:,} pulls of {easy.horizon:,}"
             if share >= ENOUGH_SHARE:
-                message = f"On {ground.kind.name}, the best arm gets at least {score}."
+                message = f"On {easy.kind.name}, the best arm gets at least {score}."
                 return Finding("learning", "ok", message)
-            shortfalls[ground.kind] = (
-                f"On {ground}, arm {best} is by far the best, and gets {score}"
-            )
+            shortfalls[easy.kind] = f"On {easy}, arm {best} is by far the best, and gets {score}"
     raise Fault(
         "learning",
-        f"It learns none of the easy tasks. {shortfalls[grounds[0].kind]}; {ENOUGH_SHARE:.0%}"
+        f"It learns none of the easy tasks. {shortfalls[tasks[0].kind]}; {ENOUGH_SHARE:.0%}"
         " would pass. See that each reward is stored under the arm that was pulled, that higher"
         " rewards are preferred, that every arm is tried, and that no estimate is NaN or is kept in"
         " an array of integers.",
     )
 
 
-def worst_share(agent: Any, ground: Ground) -> tuple[float, int]:
+def worst_share(agent: Any, easy: EasyTask) -> tuple[float, int]:
     """The best arm's share of late pulls, and its number: the first too low, or else the lowest.
 
     Each arm takes a turn as the best, under the same seeds. An agent that ignores rewards then
     makes the same pulls in every turn, and no luck can give most of them to each arm.
     """
     shares = []
-    for best in range(ground.n_arms):
-        env = ground.env(best)
-        runs = (Watched(copy_of(agent), ground, env, seed) for seed in range(LEARNING_RUNS))
-        share = float(np.mean([run.was_best[ground.horizon // 2 :] for run in runs]))
+    for best in range(easy.n_arms):
+        task = easy.build(best)
+        runs = (MonitoredRun(copy_of(agent), easy, task, seed) for seed in range(LEARNING_RUNS))
+        share = float(np.mean([run.was_best[easy.horizon // 2 :] for run in runs]))
         shares.append((share, best))
         if share < ENOUGH_SHARE:
             break
     return min(shares)
 
 
-def check_ties(agent: Any, grounds: list[Ground]) -> Finding:
-    for ground in grounds:
-        env, rounds = ground.env(best=None), 2 * ground.n_arms
-        runs = (Watched(copy_of(agent), ground, env, seed, rounds) for seed in range(TIED_RUNS))
+def check_ties(agent: Any, tasks: list[EasyTask]) -> Finding:
+    for easy in tasks:
+        task, rounds = easy.build(best=None), 2 * easy.n_arms
+        runs = (MonitoredRun(copy_of(agent), easy, task, seed, rounds) for seed in range(TIED_RUNS))
         counts = np.sum([favours_first_arm(run.actions) for run in runs], axis=0)
         if counts.max() >= TOO_OFTEN:
             return Finding(
                 "ties",
                 "warning",
-                f"It prefers low-numbered arms: on {ground.kind.name}, with all arms alike, it"
+                f"It prefers low-numbered arms: on {easy.kind.name}, with all arms alike, it"
                 f" gives round {counts.argmax() + 1} to arm 0 in {counts.max()} of {TIED_RUNS}"
                 " runs. So its score depends on the arms' order. Try new arms in a random"
                 " order, and break ties at random, not by argmax:\n"

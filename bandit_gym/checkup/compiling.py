@@ -5,22 +5,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from bandit_gym.checkup.easy_tasks import EasyTask
 from bandit_gym.checkup.findings import Finding
-from bandit_gym.checkup.grounds import Ground
 from bandit_gym.checkup.loading import copy_of
-from bandit_gym.checkup.watching import crash, first_difference
+from bandit_gym.checkup.monitoring import crash, where_they_differ
+from bandit_gym.engine.faults import reason_from
 from bandit_gym.engine.loop import Run
-from bandit_gym.engine.player import Player, reason_from
-from bandit_gym.protocol import compiled, is_compiled
+from bandit_gym.engine.runner import Runner, RunSpec, play_until
+from bandit_gym.marks import is_compiled
+from bandit_gym.protocol import compiled
 
 HORIZON = 10_000
 
 
-def check_compiling(agent: Any, grounds: list[Ground]) -> Finding:
+def check_compiling(agent: Any, tasks: list[EasyTask]) -> Finding:
     """Only on the first task, since each takes seconds to compile."""
     is_marked = is_compiled(agent)
     with marked(agent):
-        return compare_both_ways(agent, grounds[0].stretched_for(agent, HORIZON), is_marked)
+        return compare_both_ways(agent, tasks[0].stretched_for(agent, HORIZON), is_marked)
 
 
 @contextmanager
@@ -36,34 +38,34 @@ def marked(agent: Any) -> Iterator[None]:
         del cls.__compiled__
 
 
-def compare_both_ways(agent: Any, ground: Ground, is_marked: bool) -> Finding:
-    from bandit_gym.engine.machine import Machine
+def compare_both_ways(agent: Any, easy: EasyTask, is_marked: bool) -> Finding:
+    from bandit_gym.jit.binding import CompiledPlay
 
-    machine, plain_seconds, fast_seconds = Machine(), 0.0, 0.0
+    compiled_play, plain_seconds, fast_seconds = CompiledPlay(), 0.0, 0.0
     # Where no arm is the best, choices stay close, and a small error changes one.
     for best in (None, 0):
-        plain, fast = (fresh_run(agent, ground, best) for _ in range(2))
+        plain, fast = (fresh_run(agent, easy, best) for _ in range(2))
         try:
             plain_seconds += seconds_of(Run.play, plain)
         except (Exception, SystemExit) as error:
-            raise crash(ground, f"round {plain.round + 1:,}", error) from None
+            raise crash(easy, f"round {plain.round + 1:,}", error) from None
         try:
-            machine.prepare(fast)
-            fast_seconds += seconds_of(machine.play, fast)
+            compiled_play.prepare(fast)
+            fast_seconds += seconds_of(compiled_play, fast)
         except Exception as error:
             return uncompilable(reason_from(error), is_marked)
-        if parting := first_difference(plain.actions, fast.actions):
+        if parting := where_they_differ(plain.actions, fast.actions):
             return Finding(
                 "compiling",
                 # Without the mark, no race would play the run that differs.
                 "fault" if is_marked else "warning",
-                f"On {ground}, the Python run and the compiled one differ {parting}. The usual"
+                f"On {easy}, the Python run and the compiled one differ {parting}. The usual"
                 " causes are integers past 2**63, which wrap around, and state kept outside the"
                 " object. Mend that, or do without @compiled.",
             )
     gain = plain_seconds / fast_seconds
     result = (
-        f"the same pulls in two runs of {ground.horizon:,} on {ground.kind.name},"
+        f"the same pulls in two runs of {easy.horizon:,} on {easy.kind.name},"
         f" {gain:,.{int(gain < 10)}f} times as fast as Python."
     )
     if is_marked:
@@ -72,14 +74,13 @@ def compare_both_ways(agent: Any, ground: Ground, is_marked: bool) -> Finding:
     return Finding("compiling", "note", f"@compiled would work: {result} {advice}")
 
 
-def fresh_run(agent: Any, ground: Ground, best: int | None) -> Run:
-    player = Player("It", ground.env(best).task, copy_of(agent), seed=0)
-    return player.fresh_run(0, ground.horizon)
+def fresh_run(agent: Any, easy: EasyTask, best: int | None) -> Run:
+    return Runner(RunSpec("It", easy.build(best), copy_of(agent))).fresh_run(0, easy.horizon)
 
 
 def seconds_of(play: Any, run: Run) -> float:
     began = time.perf_counter()
-    play(run, run.task.horizon)
+    play_until(run, play, run.last_round)
     return time.perf_counter() - began
 
 

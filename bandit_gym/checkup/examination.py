@@ -6,12 +6,12 @@ from typing import Any
 from bandit_gym.arguments import flag
 from bandit_gym.checkup.choices import check_learning, check_ties
 from bandit_gym.checkup.compiling import check_compiling
+from bandit_gym.checkup.easy_tasks import EasyTask, easy_tasks_for
 from bandit_gym.checkup.findings import TOPICS, Checkup, Fault, Finding, Topic
-from bandit_gym.checkup.grounds import Ground, grounds_for
 from bandit_gym.checkup.loading import agent_from, copy_of
 from bandit_gym.checkup.methods import check_methods
+from bandit_gym.checkup.monitoring import MonitoredRun
 from bandit_gym.checkup.repeating import check_randomness, check_state, global_generators_kept
-from bandit_gym.checkup.watching import Watched
 from bandit_gym.protocol import Agent
 
 
@@ -42,33 +42,33 @@ class Examination:
                 self.add(Finding(topic, "skipped", "It does not apply to a Learner."))
         elif not self.compile:
             self.add(Finding("compiling", "skipped", "As asked."))
-        grounds = grounds_for(copy_of(agent))
+        tasks = easy_tasks_for(copy_of(agent))
         # A learner's run can take seconds.
-        grounds = self.survived(agent, grounds[:1] if is_learner else grounds)
-        if not grounds:
+        tasks = self.survived(agent, tasks[:1] if is_learner else tasks)
+        if not tasks:
             return
-        self.attempt(check_randomness, agent, grounds)
+        self.attempt(check_randomness, agent, tasks)
         if not self.has_fault("randomness", "state"):
-            self.attempt(check_state, agent, grounds)
-        self.attempt(check_learning, agent, grounds)
+            self.attempt(check_state, agent, tasks)
+        self.attempt(check_learning, agent, tasks)
         if not is_learner:
-            self.attempt(check_ties, agent, grounds)
+            self.attempt(check_ties, agent, tasks)
         # With one of these faults, the two ways would differ for a reason that is known already.
         is_unsound = self.has_fault("play", "actions", "observations", "randomness", "state")
         if "compiling" not in self.findings and not is_unsound:
-            self.attempt(check_compiling, agent, grounds)
+            self.attempt(check_compiling, agent, tasks)
 
-    def survived(self, agent: Any, grounds: list[Ground]) -> list[Ground]:
+    def survived(self, agent: Any, tasks: list[EasyTask]) -> list[EasyTask]:
         """Play each task once, and return those on which nothing went wrong."""
         sound = []
-        for ground in grounds:
+        for easy in tasks:
             try:
-                Watched(copy_of(agent), ground, ground.env(best=0), seed=0)
-                sound.append(ground)
+                MonitoredRun(copy_of(agent), easy, easy.build(best=0), seed=0)
+                sound.append(easy)
             except Fault as fault:
                 self.add(fault.finding)
         if sound:
-            names = ", ".join(ground.kind.name for ground in sound)
+            names = ", ".join(easy.kind.name for easy in sound)
             self.add(Finding("play", "ok", f"It played {names}."))
             self.add(Finding("actions", "ok", "All were valid."))
         if sound and isinstance(agent, Agent):
@@ -76,10 +76,10 @@ class Examination:
         return sound
 
     def attempt(
-        self, step: Callable[[Any, list[Ground]], Finding], agent: Any, grounds: list[Ground]
+        self, step: Callable[[Any, list[EasyTask]], Finding], agent: Any, tasks: list[EasyTask]
     ) -> None:
         try:
-            self.add(step(agent, grounds))
+            self.add(step(agent, tasks))
         except Fault as fault:
             self.add(fault.finding)
 

@@ -10,8 +10,8 @@ from typing import Any
 from bandit_gym.checkup.findings import Fault
 from bandit_gym.checkup.methods import has
 from bandit_gym.errors import AgentError, InputError
-from bandit_gym.experiment.agent_text import AGENT_METHODS, TEXT, import_module, parse_agent
-from bandit_gym.experiment.user_files import load_file
+from bandit_gym.race.plan.agent_text import AGENT_METHODS, TEXT, import_module, parse_agent
+from bandit_gym.race.plan.user_files import load_file
 
 
 def agent_from(given: object) -> Any:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bandit_gym.checkup.findings import Fault, Finding
-from bandit_gym.experiment.agent_text import AGENT_METHODS
+from bandit_gym.race.plan.agent_text import AGENT_METHODS
 
 ARGUMENTS = {
     "reset": ("problem", "rng"),

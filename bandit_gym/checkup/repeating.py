@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from bandit_gym.checkup.easy_tasks import EasyTask
 from bandit_gym.checkup.findings import Fault, Finding
-from bandit_gym.checkup.grounds import Ground
 from bandit_gym.checkup.loading import copy_of
-from bandit_gym.checkup.watching import Watched, first_difference
-from bandit_gym.engine.layout import instance_dict
-from bandit_gym.experiment.batch import global_generators
+from bandit_gym.checkup.monitoring import MonitoredRun, where_they_differ
+from bandit_gym.jit.layout import instance_dict
 from bandit_gym.protocol import Agent
+from bandit_gym.race.execute.batch import global_generators
 
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 USE_RNG = (
@@ -32,25 +32,25 @@ def global_generators_kept() -> Iterator[None]:
         np.random.set_state(numpys)  # noqa: NPY002
 
 
-def check_randomness(agent: Any, grounds: list[Ground]) -> Finding:
-    for ground in grounds:
-        env, shared = ground.env(best=0), class_fields(agent)
+def check_randomness(agent: Any, tasks: list[EasyTask]) -> Finding:
+    for easy in tasks:
+        task, shared = easy.build(best=0), class_fields(agent)
         # Moved on, so that an agent which seeds them cannot end where they began.
         random.random(), np.random.random()  # noqa: NPY002
         before = global_generators()
-        first = Watched(copy_of(agent), ground, env, seed=0)
+        first = MonitoredRun(copy_of(agent), easy, task, seed=0)
         if global_generators() != before:
             raise Fault(
                 "randomness",
-                f"On {ground} it uses a global generator, as np.random.rand() and random.random()"
+                f"On {easy} it uses a global generator, as np.random.rand() and random.random()"
                 f" do, so its runs do not follow from their seeds. {USE_RNG}",
             )
-        if own := own_generators(agent, ground):
+        if own := own_generators(agent, easy):
             raise Fault("randomness", f"The run's seed does not decide {own}. {USE_RNG}")
-        second = Watched(copy_of(agent), ground, env, seed=0)
-        if not (parting := first_difference(first.actions, second.actions)):
+        second = MonitoredRun(copy_of(agent), easy, task, seed=0)
+        if not (parting := where_they_differ(first.actions, second.actions)):
             continue
-        evidence = f"On {ground}, two new copies with the same seeds differ {parting}."
+        evidence = f"On {easy}, two new copies with the same seeds differ {parting}."
         if changed := differing(shared, class_fields(agent)):
             advice = f"The class itself holds {changed}, for all runs. Make that in reset."
             raise Fault("state", f"{evidence} {advice}")
@@ -62,49 +62,49 @@ def check_randomness(agent: Any, grounds: list[Ground]) -> Finding:
     return Finding("randomness", "ok", "The same seeds give the same run.")
 
 
-def check_state(agent: Any, grounds: list[Ground]) -> Finding:
+def check_state(agent: Any, tasks: list[EasyTask]) -> Finding:
     """A race hides this fault, by giving each run a new copy. The gym loop does not."""
-    for ground in grounds:
-        env, used = ground.env(best=0), copy_of(agent)
-        fresh = Watched(copy_of(agent), ground, env, seed=0)
-        Watched(used, ground, ground.env(best=ground.n_arms - 1), seed=1)
-        left = differing(*(pickled(after_reset(each, ground, 0)) for each in (agent, used)))
+    for easy in tasks:
+        task, used = easy.build(best=0), copy_of(agent)
+        fresh = MonitoredRun(copy_of(agent), easy, task, seed=0)
+        MonitoredRun(used, easy, easy.build(best=easy.n_arms - 1), seed=1)
+        left = differing(*(pickled(after_reset(each, easy, 0)) for each in (agent, used)))
         start = "reset" if isinstance(agent, Agent) else "learn"
         advice = f"Set {left or 'all that a run changes'} in {start}, not in __init__."
         try:
-            again = Watched(used, ground, env, seed=0)
+            again = MonitoredRun(used, easy, task, seed=0)
         except Fault as fault:
             evidence = (
-                f"On {ground}, an object that has played before fails where a new one does not."
+                f"On {easy}, an object that has played before fails where a new one does not."
             )
             trace = str(fault).partition("\n")[2]
             raise Fault("state", f"{evidence} {advice}\n{trace}".rstrip()) from None
-        if parting := first_difference(fresh.actions, again.actions):
+        if parting := where_they_differ(fresh.actions, again.actions):
             raise Fault(
                 "state",
-                f"On {ground}, with the same seeds, a new object and one that has played before"
+                f"On {easy}, with the same seeds, a new object and one that has played before"
                 f" differ {parting}. {advice}",
             )
     return Finding("state", "ok", "One run leaves nothing behind for the next.")
 
 
-def own_generators(agent: Any, ground: Ground) -> str:
+def own_generators(agent: Any, easy: EasyTask) -> str:
     """The fields with a generator that differs under one seed, or is alike under two."""
     if not isinstance(agent, Agent):
         return ""
     first, again, other = (
-        pickled(after_reset(agent, ground, seed), GENERATORS) for seed in (0, 0, 1)
+        pickled(after_reset(agent, easy, seed), GENERATORS) for seed in (0, 0, 1)
     )
     own = (name for name, state in first.items() if not again.get(name) == state != other.get(name))
     return ", ".join(f"the generator self.{name}" for name in own)
 
 
-def after_reset(agent: Any, ground: Ground, seed: int) -> dict[str, Any]:
+def after_reset(agent: Any, easy: EasyTask, seed: int) -> dict[str, Any]:
     """The fields of a copy as its run begins. They only help to name a fault, and may be none."""
     with suppress(Exception):
         agent = copy_of(agent)
         if isinstance(agent, Agent):
-            agent.reset(ground.env(best=0).problem, np.random.default_rng(seed))
+            agent.reset(easy.build(best=0).problem, np.random.default_rng(seed))
         return instance_dict(agent)
     return {}
 

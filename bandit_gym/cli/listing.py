@@ -19,14 +19,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from bandit_gym.experiment.arena import known_id
-    from bandit_gym.experiment.registry import class_named, registered
+    from bandit_gym.race.plan.environment import known_id
+    from bandit_gym.registry import class_named, declarations, registered, require_our_agents
 
     if options.name:
         is_env = options.name not in registered() and options.name[0].isupper()
         found = task_class(known_id(options.name)) if is_env else class_named(options.name)
         print(f"{options.name}({arguments_of(found)})\n\n{inspect.getdoc(found)}")
+        if (declared := declarations().get(options.name)) and declared.needs:
+            print("\nIt needs:", *(each.what for each in declared.needs), sep="\n  ")
         return 0
+    require_our_agents()
     print("Environments (--env, --env-kwargs)")
     for name in registered_ids():
         print(entry(name, task_class(name)))

@@ -11,8 +11,8 @@ from bandit_gym.cli import options as shared
 from bandit_gym.errors import InputError
 
 if TYPE_CHECKING:
-    from agents.rl.meta_curve import LearningCurve
-    from agents.rl.meta_plan import MetaPlan
+    from agents.meta.curve import LearningCurve
+    from agents.meta.plan import MetaPlan
 
 DEFAULT_ENV = "Bandit-BernoulliPrior-v0"
 TESTS = 12
@@ -31,10 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from bandit_gym.experiment.registry import require_our_agents
+    from bandit_gym.registry import require_our_agents
 
     require_our_agents()
-    from agents.rl.meta_plan import plan_training
+    from agents.meta.plan import plan_training
 
     env_kwargs = shared.assignments("--env-kwargs", options.env_kwargs)
     env = options.env or DEFAULT_ENV
@@ -53,7 +53,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def require_room(out: Path) -> None:
-    from agents.parts.meta_policy import SETTINGS
+    from agents.meta.policy import SETTINGS
 
     if (out / SETTINGS).exists():
         raise InputError(f"{out} already holds a policy; choose another --out")
@@ -65,16 +65,16 @@ def require_room(out: Path) -> None:
 
 
 def train_into(out: Path, plan: "MetaPlan") -> "LearningCurve":
-    from agents.parts.meta_policy import save_policy
+    from agents.meta.curve import PICTURE, LearningCurve
+    from agents.meta.policy import save_policy
     from agents.rl.isolation import isolated
-    from agents.rl.meta_curve import PICTURE, LearningCurve
     from bandit_gym.report.progress import new_bars
 
     # Tests are closer together at the start, where the policy changes fastest.
     tested = {round(plan.updates * (test / TESTS) ** 2) for test in range(TESTS + 1)}
     with new_bars() as bars, isolated():
         bar = bars.add_task("racing the classics", total=plan.updates)
-        from agents.rl.meta_training import frozen, new_model, ppo_settings, train
+        from agents.meta.training import frozen, new_model, ppo_settings, train
 
         curve, model = LearningCurve(plan), new_model(plan)
 
@@ -82,7 +82,7 @@ def train_into(out: Path, plan: "MetaPlan") -> "LearningCurve":
             bars.update(bar, completed=updates)
             if updates in tested:
                 curve.add(model.num_timesteps, frozen(model, plan))
-                curve.write_boards(out / "tensorboard")
+                curve.write_logs(out / "tensorboard")
                 bars.update(bar, description=f"regret {curve.points[model.num_timesteps]:.4g}")
 
         train(model, plan, after_update)

@@ -58,7 +58,7 @@ def add_out(parser: argparse.ArgumentParser, use: str = "write to") -> None:
 
 def assignments(option: str, words: Iterable[str]) -> dict[str, Any]:
     """NAME=VALUE words as a dict. A value that is no Python literal is a string."""
-    from bandit_gym.experiment.agent_text import literal_or_text
+    from bandit_gym.race.plan.agent_text import literal_or_text
 
     values = {}
     for word in words:

@@ -20,14 +20,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from rich.console import Console
 
-    from bandit_gym.experiment.agent_text import parse_agent
-    from bandit_gym.experiment.crews import crew_for
-    from bandit_gym.experiment.table_files import write_csv
-    from bandit_gym.protocol import Agent, is_compiled
-    from bandit_gym.studies.scorecard import score, shown
-    from bandit_gym.studies.suite import PULLS
+    from bandit_gym.marks import is_compiled
+    from bandit_gym.protocol import Agent
+    from bandit_gym.race.execute.executors import local_executor
+    from bandit_gym.race.plan.agent_text import parse_agent
+    from bandit_gym.race.store.table_files import write_csv
+    from bandit_gym.scorecard.scoring import score, shown
+    from bandit_gym.scorecard.suite import PULLS
 
-    crew, folder = crew_for(options.jobs), shared.out_folder(options.out, "score")
+    executor, folder = local_executor(options.jobs), shared.out_folder(options.out, "score")
     if (folder / CARD).exists():
         raise InputError(f"{folder / CARD} exists; delete it or choose another folder")
     if folder.exists() and not folder.is_dir():
@@ -35,8 +36,8 @@ def run(options: argparse.Namespace) -> int:
     agent = parse_agent(options.agent).build()
     if isinstance(agent, Agent) and not is_compiled(agent):
         print(f"The suite's {PULLS:,} pulls take minutes without @compiled.", file=sys.stderr)
-    with crew:
-        card = score([options.agent], crew)
+    with executor:
+        card = score([options.agent], executor)
     console = Console(markup=False, highlight=False)
     console.print(shown(card, options.agent))
     folder.mkdir(parents=True, exist_ok=True)

@@ -22,20 +22,23 @@ def run(options: argparse.Namespace) -> int:
         raise InputError(f"unknown study {options.name!r}{hint} See bandit-gym study --help")
     from rich.console import Console
 
-    from bandit_gym.experiment.crews import crew_for
-    from bandit_gym.experiment.registry import require_our_agents
+    from bandit_gym.race.execute.executors import local_executor
+    from bandit_gym.registry import require_our_agents
     from bandit_gym.studies.lab import Lab
     from bandit_gym.studies.verdicts import Verdicts, line_for
 
     require_our_agents()
-    seed, crew = whole("seed", options.seed, least=0, most=MAX_SEED), crew_for(options.jobs)
+    seed, executor = (
+        whole("seed", options.seed, least=0, most=MAX_SEED),
+        local_executor(options.jobs),
+    )
     verdicts = Verdicts(shared.out_folder(options.out, f"study-{options.name}"))
     console, outcomes = Console(soft_wrap=True, markup=False, highlight=False), []
-    with crew:
+    with executor:
         for name in STUDIES if options.name == "all" else [options.name]:
             console.print(name, style="bold")
             with console.status("playing"):
-                findings = Lab(name, seed, crew).conduct()
+                findings = Lab(name, seed, executor).conduct()
                 verdicts.add(name, findings)
             console.print(*map(line_for, findings.claims), sep="\n")
             outcomes += [claim.holds for claim in findings.claims]

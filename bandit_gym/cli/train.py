@@ -52,11 +52,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from bandit_gym.api import run_race
-    from bandit_gym.experiment.arena import core_of
-    from bandit_gym.experiment.cluster import AtAddress
-    from bandit_gym.experiment.crews import crew_for
-    from bandit_gym.experiment.folder import safe_name
-    from bandit_gym.experiment.race import plan_race
+    from bandit_gym.race.execute.cluster import DaskAtAddress
+    from bandit_gym.race.execute.executors import local_executor
+    from bandit_gym.race.plan.environment import core_of
+    from bandit_gym.race.plan.race import plan_race
+    from bandit_gym.race.store.folder import safe_name
 
     env_kwargs = shared.assignments("--env-kwargs", options.env_kwargs)
     if options.data is not None and env_kwargs.setdefault("data", options.data) != options.data:
@@ -77,12 +77,14 @@ def run(options: argparse.Namespace) -> int:
     out = shared.out_folder(options.out, safe_name(core_of(race.env)))
     if options.cluster is None:
         # A debugger can only stop in this process.
-        crew = crew_for(1 if options.no_compile and options.jobs is None else options.jobs)
+        executor = local_executor(
+            1 if options.no_compile and options.jobs is None else options.jobs
+        )
     else:
-        crew = AtAddress(options.cluster, options.jobs)
+        executor = DaskAtAddress(options.cluster, options.jobs)
     try:
-        with crew:
-            results = run_race(race, crew, out, progress=True)
+        with executor:
+            results = run_race(race, executor, out, progress=True)
     except AgentError as error:
         if error.results:
             show(error.results, out)

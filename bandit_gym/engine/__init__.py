@@ -1,1 +1,1 @@
-"""One run of one agent on one task: the loop, its compiler, and the seeds."""
+"""One run of one agent: the loop, its feedback rule, its goal and its seeds."""

@@ -4,77 +4,78 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from bandit_gym.engine.feedback import Feedback
+from bandit_gym.engine.goals import Goal
+from bandit_gym.marks import is_deferring
 from bandit_gym.protocol import Floats, Ints, compiled
 from bandit_gym.tasks.base import Task
-
-REGRET, REWARD, BEST_PULLS = range(3)
 
 
 @compiled
 class Run:
-    """An agent and a task, both reset, and the score so far.
+    """A task, an agent, a feedback rule and a goal, all reset.
 
-    At each round listed in `marks`, the score goes into a row of `trace`. Every action and reward
-    is kept for as long as `actions` and `rewards` have room.
+    At each round listed in `checkpoints`, the goal's totals go into a row of `trace`. Every action
+    and reward is kept for as long as `actions` and `rewards` have room.
     """
 
     def __init__(
         self,
         task: Task,
         agent: Any,
-        marks: Ints,
+        feedback: Feedback,
+        goal: Goal,
+        checkpoints: Ints,
         trace: Floats,
         actions: NDArray[Any],
         rewards: Floats,
     ) -> None:
-        self.task, self.agent = task, agent
-        self.marks, self.trace = marks, trace
+        self.task, self.agent, self.feedback, self.goal = task, agent, feedback, goal
+        self.checkpoints, self.trace = checkpoints, trace
         self.actions, self.rewards, self.room = actions, rewards, len(rewards)
-        self.round = 0
-        self.marked = 0
-        self.next_mark = int(marks[0])
-        self.total_regret = 0.0
-        self.total_reward = 0.0
-        self.best_pulls = 0
+        self.round, self.last_round = 0, task.horizon
+        self.rows_traced, self.next_checkpoint = 0, int(checkpoints[0])
 
     def play(self, stop: int) -> None:
-        """Play on until `stop` rounds are done."""
+        """Play on until `stop` rounds are done, or the goal is reached."""
         task, agent = self.task, self.agent
         observation = task.observe()
         while self.round < stop:
             action = agent.act(observation)
             if is_deferring(self):
                 break
-            reward = self.score(task.accept(action))
+            reward = self.pull(action)
             next_observation = task.observe()
-            agent.update(observation, action, reward, next_observation)
+            self.feedback.send(agent, observation, action, reward, next_observation)
             observation = next_observation
-            self.round += 1
-            if is_deferring(self):
+            if self.end_round() or is_deferring(self):
                 break
 
-    def score(self, action: Any) -> float:
+    def pull(self, action: Any) -> float:
         """Make this round's pull, and return its reward."""
-        reward, regret, _, is_best = self.task.pull(action)
-        self.total_regret += regret
-        self.total_reward += reward
-        self.best_pulls += is_best
+        accepted = self.task.accept(action)
+        outcome = self.task.pull(accepted)
+        self.goal.count_pull(outcome)
         if self.round < self.room:
-            self.actions[self.round] = action
-            self.rewards[self.round] = reward
-        if self.round + 1 == self.next_mark:
-            self.mark()
-        return reward
+            self.actions[self.round] = accepted
+            self.rewards[self.round] = outcome[0]
+        return outcome[0]
 
-    def mark(self) -> None:
-        self.trace[self.marked, REGRET] = self.total_regret
-        self.trace[self.marked, REWARD] = self.total_reward
-        self.trace[self.marked, BEST_PULLS] = self.best_pulls
-        self.marked += 1
-        if self.marked < len(self.marks):
-            self.next_mark = int(self.marks[self.marked])
+    def end_round(self) -> bool:
+        """Count the round, and say whether the goal ends the run with it."""
+        self.round += 1
+        if self.round == self.next_checkpoint:
+            self.trace_row()
+        if not self.goal.is_reached(self.agent):
+            return False
+        self.last_round = self.round
+        while self.rows_traced < len(self.checkpoints):
+            self.trace_row()
+        return True
 
-
-def is_deferring(run: Run) -> bool:
-    """Whether a `between_rounds` method waits to be called. In Python it has been already."""
-    return False
+    def trace_row(self) -> None:
+        for column, total in enumerate(self.goal.running_totals()):
+            self.trace[self.rows_traced, column] = total
+        self.rows_traced += 1
+        if self.rows_traced < len(self.checkpoints):
+            self.next_checkpoint = int(self.checkpoints[self.rows_traced])

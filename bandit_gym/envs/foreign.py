@@ -8,6 +8,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
+from bandit_gym.envs.env import BanditEnv
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Problem
 from bandit_gym.tasks.base import Outcome, Task, fields_of
@@ -39,6 +40,8 @@ class Foreign(Task):
                 f" the env has {sample.action_space}"
             )
         self.observation_space = sample.observation_space
+        if isinstance(sample.unwrapped, BanditEnv):
+            self.measures = sample.unwrapped.task.measures
         sample.close()
         super().__init__(
             problem.n_arms, problem.horizon if horizon is None else horizon, **fields_of(problem)
@@ -65,10 +68,13 @@ class Foreign(Task):
     def observe(self) -> Any:
         return self.observation
 
+    def measured(self, name: str) -> float:
+        return float(self.env.unwrapped.task.measured(name))
+
     def pull(self, arm: int) -> Outcome:
         observation, reward, terminated, truncated, info = self.env.step(arm)
-        self.observation = copy.copy(
-            self.env.reset()[0] if terminated or truncated else observation
-        )
         self.pulls[arm] += 1
+        if (terminated or truncated) and self.pulls.sum() < self.horizon:
+            observation, _ = self.env.reset()
+        self.observation = copy.copy(observation)
         return float(reward), float(info.get("regret", math.nan)), -1, info.get("is_best", math.nan)

@@ -34,8 +34,7 @@ def register_all() -> None:
 def register_task(env_id: str, task_class: type) -> None:
     """Make a Gymnasium env of a small class, for `gym.make` and for races.
 
-    The class has a `Problem` in `problem`, `reset(rng)`, `pull(arm)`, which returns the reward, and
-    `means`, each arm's mean reward in the coming round. With a context, it has `observe()` too.
+    `bandit_gym.protocol.CustomTask` says what the class needs.
     """
     gym.register(env_id, ENTRY_POINT, kwargs={"task_class": task_class})
 

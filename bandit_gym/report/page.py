@@ -7,11 +7,12 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from bandit_gym.experiment.standings import by_task, curves_by_label, rows_by_label, standings
-from bandit_gym.experiment.tables import Tables, margin
 from bandit_gym.files import write_whole
+from bandit_gym.inference.intervals import margin
+from bandit_gym.race.results.standings import by_task, curves_by_label, rows_by_label, standings
+from bandit_gym.race.results.tables import Tables
 from bandit_gym.report.command import command_for
-from bandit_gym.report.palette import looks_for
+from bandit_gym.report.palette import styles_for
 from bandit_gym.report.plot import as_png, new_figure
 from bandit_gym.report.ranking import ranking_cells, verdicts, winners_in_words
 from bandit_gym.report.sweep_plot import draw_sweep
@@ -25,7 +26,7 @@ def write_page(tables: Tables, path: Path) -> None:
     stride = 1 + len(tables.curves) // MOST_POINTS
     picture = ""
     if tables.experiment["sweep"]:
-        draw_sweep(tables, figure := new_figure())
+        draw_sweep(tables, figure := new_figure(), tables.ranked_by)
         picture = base64.b64encode(as_png(figure)).decode()
     loader = jinja2.PackageLoader("bandit_gym.report", "page")
     template = jinja2.Environment(loader=loader, autoescape=True).get_template("report.html")
@@ -41,22 +42,25 @@ def write_page(tables: Tables, path: Path) -> None:
 
 
 def task_data(tables: Tables, stride: int) -> dict[str, Any]:
-    looks, agents, names = looks_for(tables.summary["agent"]), [], []
-    table, curves = standings(tables), curves_by_label(tables)
+    styles, agents, names = styles_for(tables.summary["agent"]), [], []
+    first, measures = tables.ranked_by, [each for each in tables.measures if not each.is_share]
+    table, curves = standings(tables), curves_by_label(tables, first)
     all_arms, all_runs = rows_by_label(tables.arms), rows_by_label(tables.runs)
     for runs, row in zip(tables.summary["runs"], table.to_dict("records"), strict=True):
         label = row["agent"]
         curve = curves[label].iloc[::-stride].iloc[::-1]
-        arms, finals = all_arms[label], all_runs[label][tables.measure]
+        arms, finals = all_arms[label], all_runs[label]
         names = list(arms["name"])
         agents.append(
             {
                 "label": label,
-                **looks[label]._asdict(),
+                **styles[label]._asdict(),
                 "rounds": curve["round"].tolist(),
-                "mean": brief(curve[tables.measure]),
-                "band": brief(margin(curve[f"{tables.measure}_se"], runs)),
-                "spread": brief(np.percentile(finals, PERCENTILES)),
+                "mean": brief(curve[first.name]),
+                "band": brief(margin(curve[first.error], runs)),
+                "spread": {
+                    m.title: brief(np.percentile(finals[m.name], PERCENTILES)) for m in measures
+                },
                 "behind": brief([row["behind_leader"], row["margin"]]),
                 "pulls": brief(arms["pulls"]),
             }
@@ -64,7 +68,8 @@ def task_data(tables: Tables, stride: int) -> dict[str, Any]:
     cells = ranking_cells(tables, table)
     return {
         "title": headline(tables.experiment),
-        "measure": tables.measure.replace("_", " "),
+        "measure": first.title,
+        "measures": [each.title for each in measures],
         "headings": list(cells),
         "rows": list(zip(*cells.values(), strict=True)),
         "notes": verdicts(tables, table),

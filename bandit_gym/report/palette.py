@@ -1,4 +1,4 @@
-"""One look for each agent, the same in every figure.
+"""One line style for each agent, the same in every figure.
 
 The colours are Okabe and Ito's and Paul Tol's, chosen for colour-blind readers. There are more
 agents than such colours, so agents that share one differ in their dashes.
@@ -8,64 +8,46 @@ import itertools
 from collections.abc import Iterable
 from typing import NamedTuple
 
-BLUE, SKY, GREEN, ORANGE, RED = "#0072B2", "#56B4E9", "#009E73", "#E69F00", "#D55E00"
-PINK, INDIGO, WINE, OLIVE, GREY, BLACK = (
-    "#CC79A7",
-    "#332288",
-    "#882255",
-    "#999933",
-    "#888888",
-    "#000000",
-)
+from bandit_gym.registry import declarations
+
+NAMED = {
+    "blue": "#0072B2",
+    "sky": "#56B4E9",
+    "green": "#009E73",
+    "orange": "#E69F00",
+    "red": "#D55E00",
+    "pink": "#CC79A7",
+    "indigo": "#332288",
+    "wine": "#882255",
+    "olive": "#999933",
+    "grey": "#888888",
+    "black": "#000000",
+}
+BLUE, SKY, GREEN, ORANGE, RED, PINK, INDIGO, WINE, OLIVE, GREY, BLACK = NAMED.values()
 COLOURS = (BLACK, BLUE, RED, GREEN, ORANGE, PINK, SKY, INDIGO, WINE, OLIVE)
 DASHES = ("solid", "dashed", "dashdot", "dotted")
 
 
-class Look(NamedTuple):
+class LineStyle(NamedTuple):
     color: str
     linestyle: str = "solid"
 
 
-LOOKS = {
-    "ucb": Look(BLUE),
-    "ucb1": Look(SKY),
-    "anytime-ucb": Look(INDIGO, "dashdot"),
-    "moss": Look(OLIVE),
-    "ada-ucb": Look(INDIGO),
-    "kl-ucb": Look(BLUE, "dashdot"),
-    "etc": Look(ORANGE),
-    "ae": Look(PINK),
-    "elimination": Look(WINE),
-    "thompson": Look(GREEN),
-    "gittins": Look(BLACK, "dashdot"),
-    "bayes-optimal": Look(BLACK, "dotted"),
-    "horizon-ucb": Look(BLUE, "dashed"),
-    "exp3": Look(ORANGE, "dashdot"),
-    "random": Look(GREY, "dotted"),
-    "greedy": Look(GREY),
-    "epsilon-greedy": Look(GREY, "dashdot"),
-    "linucb": Look(RED),
-    "lin-thompson": Look(GREEN, "dashdot"),
-    "lin-elimination": Look(WINE, "dashdot"),
-    "hedge": Look(RED, "dashdot"),
-    "ftl": Look(SKY, "dashdot"),
-    "lazy-ftl": Look(OLIVE, "dashdot"),
-    "ppo": Look(RED, "dashed"),
-    "a2c": Look(BLACK, "dashed"),
-    "dqn": Look(SKY, "dashed"),
-    "meta": Look(WINE, "dashed"),
-}
+def built_in_styles() -> dict[str, LineStyle]:
+    """The styles that the agents declare."""
+    words = {name: each.style.split() for name, each in declarations().items() if each.style}
+    return {name: LineStyle(NAMED[colour], *dashes) for name, (colour, *dashes) in words.items()}
 
 
-def looks_for(labels: Iterable[str]) -> dict[str, Look]:
-    """Built-in agents keep their own look. Others take what is free, unused colours first."""
-    labels = sorted(set(labels))
-    looks = {label: LOOKS[label] for label in labels if label in LOOKS}
-    used = {look.color for look in looks.values()}
-    choices = [Look(colour, dashes) for dashes in DASHES for colour in COLOURS]
+def styles_for(labels: Iterable[str]) -> dict[str, LineStyle]:
+    """Built-in agents keep their own style. Others take what is free, unused colours first."""
+    labels, built_in = sorted(set(labels)), built_in_styles()
+    styles = {label: built_in[label] for label in labels if label in built_in}
+    used = {style.color for style in styles.values()}
+    choices = [LineStyle(colour, dashes) for dashes in DASHES for colour in COLOURS]
     free = sorted(
-        (look for look in choices if look not in looks.values()),
-        key=lambda look: (look.linestyle != "solid", look.color in used),
+        (style for style in choices if style not in styles.values()),
+        key=lambda style: (style.linestyle != "solid", style.color in used),
     )
-    others = (label for label in labels if label not in looks)
-    return looks | dict(zip(others, itertools.cycle(free)))
+    others = (label for label in labels if label not in styles)
+    return styles | dict(zip(others, itertools.cycle(free)))

@@ -1,7 +1,8 @@
-"""The regret curves, with their 95% bands."""
+"""A race's measures, with their 95% intervals."""
 
 import io
 import warnings
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -10,27 +11,31 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import StrMethodFormatter
 
-from bandit_gym.experiment.standings import by_task, curves_by_label
-from bandit_gym.experiment.tables import Tables, margin
+from bandit_gym.engine.measures import Measure
 from bandit_gym.files import write_whole
-from bandit_gym.report.palette import looks_for
+from bandit_gym.inference.intervals import margin
+from bandit_gym.race.results.standings import by_task, curves_by_label
+from bandit_gym.race.results.tables import Tables
+from bandit_gym.report.palette import styles_for
 from bandit_gym.report.text import headline, one_line, with_margin
 
 SIZE = (11.5, 5.2)
-# In a large field, curves this many times above the median would flatten the rest.
+# Among many agents, curves this many times above the median would flatten the rest.
 CROWD, HEADROOM = 6, 3
-MOST_IN_LEGEND, MOST_TASKS = 28, 8
+MOST_IN_LEGEND, MOST_PANELS = 28, 8
 
 
-def draw_race(tables: Tables, figure: Figure | SubFigure) -> None:
-    """The curves, with a close-up of the leaders beside them if the field is spread wide."""
-    finals = tables.summary["cumulative_regret"]
-    if len(finals) < CROWD or not 0 < HEADROOM * finals.median() < finals.max():
-        draw_regret(tables, figure.subplots())
+def draw_race(tables: Tables, figure: Figure | SubFigure, measure: Measure) -> None:
+    """A measure, with a close-up of the leaders' curves if the agents are spread wide."""
+    finals, is_loss_curve = tables.summary[measure.name], measure.table and measure.sign > 0
+    if not (
+        is_loss_curve and len(finals) >= CROWD and 0 < HEADROOM * finals.median() < finals.max()
+    ):
+        draw_measure(tables, figure.subplots(), measure)
         return
     whole, close = figure.subplots(1, 2)
-    draw_curves(tables, whole)
-    add_legend(tables, close, draw_curves(tables, close))
+    draw_curves(tables, whole, measure)
+    add_legend(tables, close, draw_curves(tables, close, measure), measure)
     leaders = finals[finals <= HEADROOM * finals.median()]
     close.set(ylim=(min(0, 1.1 * finals.min()), 1.1 * leaders.max()), ylabel="")
     whole.set_title("all agents", loc="left", fontsize="medium")
@@ -38,22 +43,39 @@ def draw_race(tables: Tables, figure: Figure | SubFigure) -> None:
     figure.suptitle(headline(tables.experiment), x=0.01, ha="left", parse_math=False)
 
 
-def draw_regret(tables: Tables, axes: Axes) -> None:
-    add_legend(tables, axes, draw_curves(tables, axes))
+def draw_measure(tables: Tables, axes: Axes, measure: Measure) -> None:
+    if measure.table:
+        add_legend(tables, axes, draw_curves(tables, axes, measure), measure)
+    else:
+        draw_finals(tables, axes, measure)
     axes.set_title(headline(tables.experiment), loc="left", parse_math=False)
 
 
-def draw_curves(tables: Tables, axes: Axes) -> list[Line2D]:
-    looks, lines = looks_for(tables.summary["agent"]), []
-    curves, measure = curves_by_label(tables), tables.measure
+def draw_finals(tables: Tables, axes: Axes, measure: Measure) -> None:
+    summary, styles = tables.summary, styles_for(tables.summary["agent"])
+    for place, row in enumerate(summary.to_dict("records")):
+        error, colour = margin(row[measure.error], row["runs"]), styles[row["agent"]].color
+        axes.errorbar(row[measure.name], place, xerr=error, fmt="o", color=colour)
+    labels = [one_line(label, 36) for label in summary["agent"]]
+    axes.set_yticks(range(len(labels)), labels, parse_math=False)
+    hint = f" ({measure.better} is better)" if measure.better else ""
+    axes.set(xlabel=f"{measure.title}, mean and 95% interval{hint}", ylim=(len(labels), -1))
+    tidy(axes)
+
+
+def draw_curves(tables: Tables, axes: Axes, measure: Measure) -> list[Line2D]:
+    styles, lines = styles_for(tables.summary["agent"]), []
+    curves = curves_by_label(tables, measure)
     for label, runs in zip(tables.summary["agent"], tables.summary["runs"], strict=True):
         curve = curves[label]
-        rounds, mean = np.r_[0, curve["round"]], np.r_[0, curve[measure]]
-        band = np.r_[0, margin(curve[f"{measure}_se"], runs)]
-        look = looks[label]
-        lines += axes.plot(rounds, mean, color=look.color, linestyle=look.linestyle, linewidth=1.7)
-        axes.fill_between(rounds, mean - band, mean + band, color=look.color, alpha=0.1, lw=0)
-    axes.set(xlabel="round", ylabel=f"{measure.replace('_', ' ')}, mean and 95% band")
+        rounds, mean = np.r_[0, curve["round"]], np.r_[0, curve[measure.name]]
+        band = np.r_[0, margin(curve[measure.error], runs)]
+        style = styles[label]
+        lines += axes.plot(
+            rounds, mean, color=style.color, linestyle=style.linestyle, linewidth=1.7
+        )
+        axes.fill_between(rounds, mean - band, mean + band, color=style.color, alpha=0.1, lw=0)
+    axes.set(xlabel="round", ylabel=f"{measure.title}, mean and 95% band")
     axes.set_xlim(0, tables.experiment["horizon"])
     # The curves set the scale, since the band of two or three runs can dwarf them all.
     low, high = np.percentile([line.get_ydata() for line in lines], [0, 100])
@@ -64,17 +86,17 @@ def draw_curves(tables: Tables, axes: Axes) -> list[Line2D]:
     return lines
 
 
-def add_legend(tables: Tables, axes: Axes, lines: list[Line2D]) -> None:
-    """The agents in order of rank, each with its final regret."""
+def add_legend(tables: Tables, axes: Axes, lines: list[Line2D], measure: Measure) -> None:
+    """The agents in order of rank, each with its final figure."""
     names, most_runs = [], tables.summary["runs"].max()
     for row in tables.summary.to_dict("records"):
-        final = with_margin(row[tables.measure], margin(row[f"{tables.measure}_se"], row["runs"]))
+        final = with_margin(row[measure.name], margin(row[measure.error], row["runs"]))
         fewer = f" ({row['runs']:,} runs)" if row["runs"] < most_runs else ""
         names.append(f"{one_line(row['agent'], 36)}: {final}{fewer}")
     legend = axes.legend(
         lines[:MOST_IN_LEGEND],
         names[:MOST_IN_LEGEND],
-        title=f"final {'regret' if tables.has_regret else 'reward'}, {most_runs:,} runs",
+        title=f"final {measure.label}, {most_runs:,} runs",
         loc="upper left",
         bbox_to_anchor=(1.01, 1),
         frameon=False,
@@ -96,12 +118,17 @@ def new_figure() -> Figure:
     return Figure(figsize=SIZE, layout="constrained")
 
 
-def save_regret(tables: Tables, path: Path) -> None:
-    """The curves, with a row for each of a sweep's first tasks."""
-    tasks, figure = by_task(tables)[:MOST_TASKS], new_figure()
-    figure.set_figheight(SIZE[1] * len(tasks))
-    for task, row in zip(tasks, figure.subfigures(len(tasks), squeeze=False)[:, 0], strict=True):
-        draw_race(task, row)
+def save_race(tables: Tables, path: Path) -> None:
+    """For each of a sweep's first tasks, the curves, and a row for each measure that has none."""
+    shown = [
+        tables.ranked_by,
+        *(m for m in tables.measures if not m.table and m != tables.ranked_by),
+    ]
+    panels, figure = list(product(by_task(tables), shown))[:MOST_PANELS], new_figure()
+    figure.set_figheight(SIZE[1] * len(panels))
+    rows = figure.subfigures(len(panels), squeeze=False)[:, 0]
+    for (task, measure), row in zip(panels, rows, strict=True):
+        draw_race(task, row, measure)
     save_figure(figure, path)
 
 

@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.progress import Progress as Bars
 
-from bandit_gym.experiment.race import Entry, Race
-from bandit_gym.experiment.schedule import Progress
+from bandit_gym.race.execute.scheduler import Progress
+from bandit_gym.race.plan.race import Entry, Race
 from bandit_gym.report.text import one_line
 
 

@@ -4,30 +4,36 @@ import math
 
 import pandas as pd
 
-from bandit_gym.experiment.standings import rows_by_name
-from bandit_gym.experiment.tables import Tables, margin
+from bandit_gym.engine.measures import Measure
+from bandit_gym.inference.intervals import margin
+from bandit_gym.race.results.standings import rows_by_name
+from bandit_gym.race.results.tables import Tables
 from bandit_gym.report.text import figure, one_line, with_margin
 
 
 def ranking_cells(tables: Tables, standings: pd.DataFrame) -> dict[str, list[str]]:
     """The columns of the ranking, by their headings."""
-    summary = tables.summary
-    margins = margin(summary[f"{tables.measure}_se"], summary["runs"])
+    summary, first = tables.summary, tables.ranked_by
     behind = map(with_margin, standings["behind_leader"], standings["margin"])
+
+    def column(measure: Measure) -> tuple[str, list[str]]:
+        means = summary[measure.name]
+        if measure.is_share:
+            return measure.label, ["" if math.isnan(each) else f"{each:.0%}" for each in means]
+        if measure.table and measure != first:
+            return measure.label, list(map(figure, means))
+        margins = margin(summary[measure.error], summary["runs"])
+        return f"{measure.label} ± 95%", list(map(with_margin, means, margins))
+
     columns = {
         "agent": list(summary["agent"]),
         "runs": [f"{runs:,}" for runs in summary["runs"]],
-        "reward ± 95%" if not tables.has_regret else "regret ± 95%": list(
-            map(with_margin, summary[tables.measure], margins)
-        ),
+        **dict([column(first)]),
         "behind leader": ["", *list(behind)[1:]],
         "median": list(map(figure, standings["median"])),
         "95th": list(map(figure, standings["p95"])),
         "bound": list(map(figure, summary["bound"])),
-        "reward": [figure(each) if tables.has_regret else "" for each in summary["total_reward"]],
-        "best arm": [
-            "" if math.isnan(share) else f"{share:.0%}" for share in summary["best_arm_share"]
-        ],
+        **dict(column(measure) for measure in tables.measures if measure != first),
         "seconds": [f"{seconds:.2f}" for seconds in summary["seconds"]],
     }
     return {heading: column for heading, column in columns.items() if any(column)}
@@ -42,8 +48,8 @@ def verdicts(tables: Tables, standings: pd.DataFrame) -> list[str]:
         notes.append(
             "RL learners had fewer runs (--rl-runs). A difference is over the runs both played."
         )
-    if not tables.has_regret:
-        notes.append("The env reports no regret, so agents rank by reward.")
+    if (wanted := tables.experiment["measures"][0]["label"]) != (used := tables.ranked_by.label):
+        notes.append(f"The env reports no {wanted}, so agents rank by {used}.")
     return notes
 
 
@@ -51,10 +57,10 @@ def winners_in_words(tables: Tables) -> list[str]:
     """The best setting of each swept agent, with its figure on fresh seeds."""
     if tables.winners is None:
         return []
-    measure = tables.measure
+    measure = tables.ranked_by
     return [
         f"Best setting: {one_line(name, 120)}. On fresh seeds it has"
-        f" {with_margin(row[measure], margin(row[f'{measure}_se'], row['runs']))}"
+        f" {with_margin(row[measure.name], margin(row[measure.error], row['runs']))}"
         f" (it won with {figure(row['in_sweep'])})."
         for name, rows in rows_by_name(tables.winners, tables.experiment).items()
         for row in rows.to_dict("records")

@@ -1,29 +1,31 @@
-"""Regret against each swept value."""
+"""A measure against each swept value."""
 
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bandit_gym.experiment.standings import rows_by_name
-from bandit_gym.experiment.sweep import is_numeric, name_with
-from bandit_gym.experiment.tables import Tables, margin
-from bandit_gym.report.palette import looks_for
+from bandit_gym.engine.measures import Measure
+from bandit_gym.inference.intervals import margin
+from bandit_gym.race.plan.sweep import is_numeric, name_with
+from bandit_gym.race.results.standings import rows_by_name
+from bandit_gym.race.results.tables import Tables
+from bandit_gym.report.palette import styles_for
 from bandit_gym.report.plot import tidy
 from bandit_gym.report.text import one_line
 
 MOST_IN_LEGEND = 24
 
 
-def draw_sweep(tables: Tables, figure: Figure) -> None:
+def draw_sweep(tables: Tables, figure: Figure, measure: Measure) -> None:
     """A panel for each swept name, with a line for each combination of all else."""
     names = list(tables.experiment["sweep"])
     figure.set_size_inches(10, 4.6 * len(names))
     for name, axes in zip(names, figure.subplots(len(names), squeeze=False)[:, 0], strict=True):
-        draw_panel(tables, name, axes)
+        draw_panel(tables, name, axes, measure)
 
 
-def draw_panel(tables: Tables, name: str, axes: Axes) -> None:
+def draw_panel(tables: Tables, name: str, axes: Axes, measure: Measure) -> None:
     values = tables.experiment["sweep"][name]
     lines: dict[str, list[tuple[Any, float, float]]] = {}
     rows = rows_by_name(tables.summary, tables.experiment)
@@ -33,13 +35,13 @@ def draw_panel(tables: Tables, name: str, axes: Axes) -> None:
             # An agent that the sweep leaves alone is a level line.
             for value in [agent["swept"][name]] if name in agent["swept"] else values:
                 x = value if is_numeric(values) else values.index(value)
-                point = x, row[tables.measure], margin(row[f"{tables.measure}_se"], row["runs"])
+                point = x, row[measure.name], margin(row[measure.error], row["runs"])
                 lines.setdefault(name_with(agent["label"], others), []).append(point)
-    looks = looks_for(lines)
+    styles = styles_for(lines)
     drawn = []
     for label, points in lines.items():
         x, y, error = zip(*sorted(points), strict=True)
-        drawn.append(axes.errorbar(x, y, error, marker="o", ms=4, **looks[label]._asdict()))
+        drawn.append(axes.errorbar(x, y, error, marker="o", ms=4, **styles[label]._asdict()))
     if is_numeric(values) and 0 < 10 * min(values) <= max(values):
         axes.set_xscale("log")
     if len(values) <= 12 or not is_numeric(values):
@@ -47,7 +49,7 @@ def draw_panel(tables: Tables, name: str, axes: Axes) -> None:
         axes.set_xticks(ticks, [one_line(str(each), 18) for each in values], parse_math=False)
         axes.minorticks_off()
     axes.set_xlabel(one_line(name), parse_math=False)
-    axes.set_ylabel(f"{tables.measure.replace('_', ' ')}, mean and 95% interval")
+    axes.set_ylabel(f"{measure.title}, mean and 95% interval")
     labels = [one_line(label, 44) for label in lines][:MOST_IN_LEGEND]
     legend = axes.legend(
         drawn[:MOST_IN_LEGEND],

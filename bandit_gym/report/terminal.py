@@ -8,14 +8,12 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from bandit_gym.experiment.standings import by_task, standings
-from bandit_gym.experiment.tables import Tables
+from bandit_gym.race.results.standings import by_task, standings
+from bandit_gym.race.results.tables import Tables
 from bandit_gym.report.ranking import ranking_cells, verdicts, winners_in_words
 from bandit_gym.report.text import headline, one_line
 
 ARMS_SHOWN = 3
-# In a narrow terminal these columns go, in this order. The files have them all.
-DISPENSABLE = ["seconds", "reward", "best arm", "median", "95th"]
 
 
 def ranking(tables: Tables, width: int) -> Group:
@@ -29,12 +27,10 @@ def task_ranking(tables: Tables, width: int) -> Iterator[RenderableType]:
     places = standings(tables)
     columns = ranking_cells(tables, places)
     columns["agent"] = [one_line(label, 200) for label in columns["agent"]]
-    for heading in DISPENSABLE:
-        if (
-            sum(min(max(map(cell_len, [name, *cells])), 30) + 2 for name, cells in columns.items())
-            + 4
-            > width
-        ):
+    # In a narrow terminal these columns go, in this order. The files have them all.
+    for heading in ["seconds", *(each.label for each in tables.measures), "median", "95th"]:
+        widths = (max(map(cell_len, [name, *cells])) for name, cells in columns.items())
+        if sum(min(each, 30) + 2 for each in widths) + 4 > width:
             columns.pop(heading, None)
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for heading in ("", *columns):

@@ -1,6 +1,6 @@
 """Agents that need no horizon, and what restarting costs."""
 
-from bandit_gym.report.palette import LOOKS, Look
+from bandit_gym.report.palette import LineStyle, built_in_styles
 from bandit_gym.studies.chart import Chart
 from bandit_gym.studies.claims import above, equals, throughout
 from bandit_gym.studies.lab import Findings, Lab, curve, excess, regret
@@ -21,7 +21,9 @@ def run(lab: Lab) -> Findings:
     chart.panel("restarting on doubling horizons", "round", "regret")
     for agent, wrapped in zip(TUNED, restarted, strict=True):
         chart.measured(agent, curve(race, agent))
-        chart.measured(wrapped, curve(race, wrapped), Look(LOOKS[agent].color, "dashdot"))
+        chart.measured(
+            wrapped, curve(race, wrapped), LineStyle(built_in_styles()[agent].color, "dashdot")
+        )
 
     text = f"an anytime agent's first {EARLY} rounds do not depend on the horizon"
     blind = {

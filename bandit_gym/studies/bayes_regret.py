@@ -3,7 +3,7 @@
 import numpy as np
 
 from bandit_gym import theory
-from bandit_gym.report.palette import BLUE, GREEN, ORANGE, PINK, Look
+from bandit_gym.report.palette import BLUE, GREEN, ORANGE, PINK, LineStyle
 from bandit_gym.studies.chart import Chart
 from bandit_gym.studies.claims import Claim, at_most, equals, share_of, throughout
 from bandit_gym.studies.lab import Findings, Lab, curve
@@ -24,8 +24,8 @@ def run(lab: Lab) -> Findings:
     ):
         regrets = curve(lab.race(task, ["thompson"], lab.size(2000, 200), horizon=1000), "thompson")
         bounds = {t: theory.thompson_bayes_bound(n_arms, t) for t in regrets}
-        chart.measured(name, regrets, Look(GREEN, dashes))
-        chart.predicted(f"bound for {n_arms} arms", bounds, Look("black", dashes))
+        chart.measured(name, regrets, LineStyle(GREEN, dashes))
+        chart.predicted(f"bound for {n_arms} arms", bounds, LineStyle("black", dashes))
         text = f"regret on {name} is under sqrt(nt ln(n)/2)"
         claims.append(
             throughout({f"t = {t}": at_most(text, regrets[t], bounds[t]) for t in regrets})
@@ -48,8 +48,10 @@ def probability_matching(lab: Lab, chart: Chart) -> list[Claim]:
             {t: share_of(actions[:, t - 1] == arm) for t in ROUNDS},
             PRIOR @ is_best[:, arm],
         )
-        chart.measured(f"arm {arm} is pulled", shares, Look(colour), line=False)
-        chart.predicted(f"arm {arm} is best", dict.fromkeys(ROUNDS, chance), Look(colour, "dashed"))
+        chart.measured(f"arm {arm} is pulled", shares, LineStyle(colour), line=False)
+        chart.predicted(
+            f"arm {arm} is best", dict.fromkeys(ROUNDS, chance), LineStyle(colour, "dashed")
+        )
         text = "in any round, an arm is pulled as often as it is best"
         overall |= {f"arm {arm}, round {t}": equals(text, shares[t], chance) for t in ROUNDS}
 

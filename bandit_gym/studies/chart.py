@@ -9,12 +9,12 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from bandit_gym.report.palette import BLACK, Look, looks_for
+from bandit_gym.report.palette import BLACK, LineStyle, styles_for
 from bandit_gym.report.plot import tidy
 from bandit_gym.studies.claims import Claim, Estimate, Measured, Share
 from bandit_gym.studies.lab import Findings
 
-BOUND, EXACT = Look(BLACK, "dashed"), Look(BLACK)
+BOUND, EXACT = LineStyle(BLACK, "dashed"), LineStyle(BLACK)
 MOST_MARKERS = 30
 
 
@@ -33,11 +33,15 @@ class Chart:
         tidy(self.axes)
 
     def measured(
-        self, name: str, points: Mapping[Any, Measured], look: Look | None = None, line: bool = True
+        self,
+        name: str,
+        points: Mapping[Any, Measured],
+        style: LineStyle | None = None,
+        line: bool = True,
     ) -> None:
-        """Measurements with their 95% intervals. An agent's name brings its own look."""
+        """Measurements with their 95% intervals. An agent's name brings its own style."""
         x, y, error = self.note(name, points)
-        colour, dashes = look or looks_for([name])[name]
+        colour, dashes = style or styles_for([name])[name]
         if len(x) > MOST_MARKERS:
             self.axes.plot(x, y, color=colour, linestyle=dashes, label=name)
             self.axes.fill_between(
@@ -47,9 +51,11 @@ class Chart:
             self.axes.plot(x, y, "o", ms=4, color=colour, ls=dashes if line else "none", label=name)
             self.axes.errorbar(x, y, 1.96 * error, fmt="none", ecolor=colour, elinewidth=1)
 
-    def predicted(self, name: str, points: Mapping[Any, float], look: Look = BOUND) -> None:
+    def predicted(self, name: str, points: Mapping[Any, float], style: LineStyle = BOUND) -> None:
         x, y, _ = self.note(name, points)
-        self.axes.plot(x, y, color=look.color, linestyle=look.linestyle, linewidth=1.2, label=name)
+        self.axes.plot(
+            x, y, color=style.color, linestyle=style.linestyle, linewidth=1.2, label=name
+        )
 
     def note(self, name: str, points: Mapping[Any, Measured]) -> tuple[Any, Any, Any]:
         """Add a series to the table of numbers."""

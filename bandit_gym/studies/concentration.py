@@ -3,7 +3,7 @@
 import numpy as np
 
 from bandit_gym import theory
-from bandit_gym.report.palette import BLUE, ORANGE, Look
+from bandit_gym.report.palette import BLUE, ORANGE, LineStyle
 from bandit_gym.studies.chart import Chart
 from bandit_gym.studies.claims import Claim, Share, at_most, mean_of, share_of, throughout
 from bandit_gym.studies.lab import Findings, Lab
@@ -29,7 +29,7 @@ def markov(lab: Lab, chart: Chart, trials: int) -> Claim:
         "either 0 or a": {a: share_of(a * lab.rng.binomial(1, 1 / a, trials) >= a) for a in LEVELS},
     }
     for name, colour in zip(tails, (BLUE, ORANGE), strict=True):
-        chart.measured(name, tails[name], Look(colour), line=False)
+        chart.measured(name, tails[name], LineStyle(colour), line=False)
     chart.predicted("1 / a", bounds)
     text = "P(X ≥ a) ≤ E[X] / a"
     return throughout(
@@ -48,7 +48,7 @@ def hoeffding(lab: Lab, chart: Chart, trials: int) -> Claim:
     for bias, colour in ((0.5, BLUE), (0.1, ORANGE)):
         centred = lab.rng.binomial(1, bias, trials) - bias
         means = {rate: mean_of(np.exp(rate * centred)) for rate in RATES}
-        chart.measured(f"bias {bias}", means, Look(colour))
+        chart.measured(f"bias {bias}", means, LineStyle(colour))
         text = "E[exp(λX)] ≤ exp(λ²/8)"
         claims |= {
             f"bias {bias}, λ = {rate}": at_most(text, means[rate], bounds[rate])
@@ -70,7 +70,7 @@ def good_event(lab: Lab, chart: Chart, trials: int) -> Claim:
     chart.panel(
         "the good event, on two Gaussian arms", "horizon T", "chance that it fails", log="xy"
     )
-    chart.measured("simulated", shares, Look(BLUE))
+    chart.measured("simulated", shares, LineStyle(BLUE))
     chart.predicted("2 / T", {T: 2 / T for T in HORIZONS})
     text = "some interval of ucb's fails with chance at most 2/T"
     return throughout({f"T = {T}": at_most(text, shares[T], 2 / T) for T in HORIZONS})

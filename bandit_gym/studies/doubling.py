@@ -7,7 +7,7 @@ import numpy as np
 from agents import Doubling, Random
 from bandit_gym import theory
 from bandit_gym.protocol import Floats, Problem
-from bandit_gym.report.palette import BLUE, GREEN, ORANGE, Look
+from bandit_gym.report.palette import BLUE, GREEN, ORANGE, LineStyle
 from bandit_gym.studies.chart import Chart
 from bandit_gym.studies.claims import above, at_most, throughout
 from bandit_gym.studies.lab import Findings, Lab, curve, excess
@@ -57,10 +57,10 @@ def run(lab: Lab) -> Findings:
         chart.measured(
             f"{schedule}, over {name}",
             dict(zip(rounds[shown], ratios[shown], strict=True)),
-            Look(colour),
+            LineStyle(colour),
         )
         chart.predicted(
-            f"{constant:.3g}", dict.fromkeys((3, HORIZON), constant), Look(colour, "dashed")
+            f"{constant:.3g}", dict.fromkeys((3, HORIZON), constant), LineStyle(colour, "dashed")
         )
         claims.append(
             at_most(f"{schedule} epochs cost at most this times {name}", ratios.max(), constant)
@@ -71,7 +71,7 @@ def run(lab: Lab) -> Findings:
     )
     chart.panel("ucb on two Gaussian arms, gap 1", "round", "regret")
     for agent, dashes in (("ucb", "solid"), (GEOMETRIC, "dashdot"), (SQUARING, "dotted")):
-        chart.measured(agent, curve(race, agent), Look(BLUE, dashes))
+        chart.measured(agent, curve(race, agent), LineStyle(BLUE, dashes))
     text = "with squaring, regret is under 4 times ucb's bound"
     under = {
         f"t = {t}": at_most(text, measured, 4 * theory.ucb_bound(GAPS, t, 1.0))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bandit_gym import theory
-from bandit_gym.report.palette import BLUE, RED, Look
+from bandit_gym.report.palette import BLUE, RED, LineStyle
 from bandit_gym.studies.chart import Chart
 from bandit_gym.studies.claims import Claim, Estimate, at_most, equals, share_of, throughout
 from bandit_gym.studies.lab import Findings, Lab, finals, regret
@@ -45,10 +45,12 @@ def within_phases(lab: Lab, chart: Chart) -> list[Claim]:
     drops = {j: theory.best_dropped_bound(2, p.pulls, p.tolerance, 1.0) for j, p in phases.items()}
     keeps = {j: theory.bad_kept_bound(GAP, p.pulls, p.tolerance, 1.0) for j, p in phases.items()}
     chart.panel(f"exact chances in each phase, at T = {SHORT:,}", "phase", "chance", log="y")
-    chart.measured("best arm dropped", {j: p.best_dropped for j, p in phases.items()}, Look(BLUE))
-    chart.predicted("its bound", drops, Look(BLUE, "dashed"))
-    chart.measured("bad arm kept", {j: p.bad_kept for j, p in phases.items()}, Look(RED))
-    chart.predicted("its bound ", keeps, Look(RED, "dashed"))
+    chart.measured(
+        "best arm dropped", {j: p.best_dropped for j, p in phases.items()}, LineStyle(BLUE)
+    )
+    chart.predicted("its bound", drops, LineStyle(BLUE, "dashed"))
+    chart.measured("bad arm kept", {j: p.bad_kept for j, p in phases.items()}, LineStyle(RED))
+    chart.predicted("its bound ", keeps, LineStyle(RED, "dashed"))
     chart.axes.set(xticks=PHASES, ylim=(1e-45, 30))
 
     race = lab.race("TwoArm", ["elimination"], lab.size(10_000, 1000), horizon=SHORT)

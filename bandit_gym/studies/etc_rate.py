@@ -1,6 +1,6 @@
 """Worst-case regret grows as T^(2/3) for explore-then-commit, and as √T for MOSS."""
 
-from bandit_gym.report.palette import LOOKS, Look
+from bandit_gym.report.palette import LineStyle, built_in_styles
 from bandit_gym.studies.chart import Chart
 from bandit_gym.studies.claims import Estimate, equals, slope_of
 from bandit_gym.studies.lab import Findings, Lab, regret
@@ -31,7 +31,7 @@ def run(lab: Lab) -> Findings:
         last = horizons[-1]
         guide = {T: points[last].value * (T / last) ** rate for T in horizons}
         chart.measured(agent, points, line=False)
-        chart.predicted(f"slope {name}", guide, Look(LOOKS[agent].color, "dashed"))
+        chart.predicted(f"slope {name}", guide, LineStyle(built_in_styles()[agent].color, "dashed"))
         text = f"{agent}'s log-log slope is {name}, give or take {ALLOWANCE} for lower-order terms"
         claims.append(equals(text, slope_of(horizons, list(points.values())), rate, ALLOWANCE))
     return chart.findings(*claims)

@@ -1,7 +1,7 @@
 """Explore-then-commit against its m: simulation, exact formula and bound."""
 
 from bandit_gym import theory
-from bandit_gym.report.palette import LOOKS
+from bandit_gym.report.palette import built_in_styles
 from bandit_gym.studies.chart import EXACT, Chart
 from bandit_gym.studies.claims import above, at_most, equals, share_of, throughout
 from bandit_gym.studies.lab import Findings, Lab, finals, regret
@@ -22,10 +22,12 @@ def run(lab: Lab) -> Findings:
         f"the best m is {best}", "m, the pulls of each arm before it commits", "regret", "y"
     )
     simulated = {m: regret(race, agent) for m, agent in agents.items()}
-    chart.measured("etc, simulated", simulated, LOOKS["etc"], line=False)
+    chart.measured("etc, simulated", simulated, built_in_styles()["etc"], line=False)
     chart.predicted("exact formula", exact, EXACT)
     chart.predicted("bound", bounds)
-    chart.predicted("ucb", dict.fromkeys((1, 200), regret(race, "ucb").value), LOOKS["ucb"])
+    chart.predicted(
+        "ucb", dict.fromkeys((1, 200), regret(race, "ucb").value), built_in_styles()["ucb"]
+    )
 
     # A run's regret is gap × m, plus the rest of the horizon if it commits wrongly.
     wrong = {

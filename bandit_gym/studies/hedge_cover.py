@@ -7,7 +7,7 @@ import numpy as np
 
 import agents
 from bandit_gym import theory
-from bandit_gym.report.palette import BLUE, ORANGE, Look
+from bandit_gym.report.palette import BLUE, ORANGE, LineStyle
 from bandit_gym.studies.chart import Chart
 from bandit_gym.studies.claims import Claim, at_most, throughout
 from bandit_gym.studies.lab import Findings, Lab
@@ -32,13 +32,17 @@ def run(lab: Lab) -> Findings:
         f"The Hedge cover: {len(targets)} targets, {ROWS} rows, {DIMENSION} dimensions", 2
     )
     chart.panel("points rebuilt from their codes", "ε", "error along the worst row", log="xy")
-    chart.measured("worst target", {eps: each.max() for eps, each in errors.items()}, Look(ORANGE))
     chart.measured(
-        "median target", {eps: float(np.median(each)) for eps, each in errors.items()}, Look(BLUE)
+        "worst target", {eps: each.max() for eps, each in errors.items()}, LineStyle(ORANGE)
+    )
+    chart.measured(
+        "median target",
+        {eps: float(np.median(each)) for eps, each in errors.items()},
+        LineStyle(BLUE),
     )
     chart.predicted("ε", {eps: eps for eps in epsilons})
     chart.panel("the cover's size", "ε", "ln(points)", log="xy")
-    chart.measured("points that these targets used", sizes, Look(BLUE))
+    chart.measured("points that these targets used", sizes, LineStyle(BLUE))
     chart.predicted("(T - 1) ln(2k)", limits)
     checks: list[Callable[[float], Claim]] = [
         lambda eps: at_most(

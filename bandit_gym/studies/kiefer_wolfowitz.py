@@ -6,7 +6,7 @@ import numpy as np
 
 from bandit_gym import theory
 from bandit_gym.protocol import Floats
-from bandit_gym.report.palette import BLUE, GREY, ORANGE, Look
+from bandit_gym.report.palette import BLUE, GREY, ORANGE, LineStyle
 from bandit_gym.studies.chart import EXACT, Chart
 from bandit_gym.studies.claims import Claim, at_least, at_most, equals, throughout
 from bandit_gym.studies.lab import Findings, Lab
@@ -42,12 +42,14 @@ def run(lab: Lab) -> Findings:
         f"climbing log det: {ARMS} arms in {D} dimensions", "step", "distance left", log="xy"
     )
     chart.measured(
-        "g - d", {step: norms(arms, w).max() - D for step, w in enumerate(climb, 1)}, Look(BLUE)
+        "g - d",
+        {step: norms(arms, w).max() - D for step, w in enumerate(climb, 1)},
+        LineStyle(BLUE),
     )
     chart.measured(
         "peak - log det A",
         {step: peak - log_det(arms, w) for step, w in enumerate(climb, 1)},
-        Look(ORANGE),
+        LineStyle(ORANGE),
     )
     draw_design(lab, chart)
 

@@ -11,9 +11,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from bandit_gym.api import Results, run_race
-from bandit_gym.experiment.crews import Crew
-from bandit_gym.experiment.race import plan_race
 from bandit_gym.protocol import Floats
+from bandit_gym.race.execute.executors import Executor
+from bandit_gym.race.plan.race import plan_race
 from bandit_gym.studies import STUDIES
 from bandit_gym.studies.claims import Claim, Estimate, mean_of
 
@@ -30,8 +30,8 @@ class Findings:
 class Lab:
     """Gives a study its randomness and its races. A `small` lab is for tests."""
 
-    def __init__(self, study: str, seed: int, crew: Crew, small: bool = False) -> None:
-        self.study, self.crew, self.small = study, crew, small
+    def __init__(self, study: str, seed: int, executor: Executor, small: bool = False) -> None:
+        self.study, self.executor, self.small = study, executor, small
         self.rng = np.random.default_rng([seed, zlib.crc32(study.encode())])
 
     def conduct(self) -> Findings:
@@ -62,7 +62,7 @@ class Lab:
             seed=self.fresh_seed() if seed is None else seed,
             record=record,
         )
-        return run_race(race, self.crew, out=None, progress=False)
+        return run_race(race, self.executor, out=None, progress=False)
 
 
 def finals(results: Results, agent: str, column: str = "cumulative_regret") -> Floats:

@@ -3,7 +3,7 @@
 import math
 
 import agents
-from bandit_gym.report.palette import GREY, Look
+from bandit_gym.report.palette import GREY, LineStyle
 from bandit_gym.studies.chart import Chart
 from bandit_gym.studies.claims import equals, slope_of, throughout
 from bandit_gym.studies.lab import Findings, Lab, regret
@@ -32,7 +32,7 @@ def run(lab: Lab) -> Findings:
         chart.measured(agent, regrets)
         text = f"{agent}'s log-log slope is 1/2, give or take {ALLOWANCE} for lower-order terms"
         claims.append(equals(text, slope_of(horizons, list(regrets.values())), 0.5, ALLOWANCE))
-    chart.predicted("√T", {T: T**0.5 for T in horizons}, Look(GREY, "dotted"))
+    chart.predicted("√T", {T: T**0.5 for T in horizons}, LineStyle(GREY, "dotted"))
 
     chart.panel("the cost", "horizon T", "oracle calls", log="xy")
     for agent, lazy, name, formula in (

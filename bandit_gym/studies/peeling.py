@@ -3,7 +3,7 @@
 import numpy as np
 
 from bandit_gym import theory
-from bandit_gym.report.palette import BLUE, GREY, ORANGE, Look
+from bandit_gym.report.palette import BLUE, GREY, ORANGE, LineStyle
 from bandit_gym.studies.chart import EXACT, Chart
 from bandit_gym.studies.claims import above, at_most, equals, mean_of, share_of, throughout
 from bandit_gym.studies.lab import Findings, Lab
@@ -46,14 +46,14 @@ def run(lab: Lab) -> Findings:
         f"Stopping at the first crossing: fair coins, β = {BETA:g}, δ = {DELTA}", panels=2
     )
     chart.panel(f"the supermartingale at the stop, λ = {rate:.2g}", "round t", "mean", log="x")
-    chart.measured("exp(λ Σ(X - ½) - λ²S/8)", means, Look(BLUE))
+    chart.measured("exp(λ Σ(X - ½) - λ²S/8)", means, LineStyle(BLUE))
     chart.predicted("its bound", dict.fromkeys(means, 1.0))
     chart.panel("the mean is a radius too high", "round t", "chance", log="xy")
-    chart.measured("adaptive count", adaptive, Look(ORANGE), line=False)
-    chart.measured("fixed count", fixed, Look(BLUE), line=False)
+    chart.measured("adaptive count", adaptive, LineStyle(ORANGE), line=False)
+    chart.measured("fixed count", fixed, LineStyle(BLUE), line=False)
     chart.predicted("adaptive, exact", exact, EXACT)
     chart.predicted(
-        "fixed-count bound, δ^β", dict.fromkeys(means, DELTA**BETA), Look(GREY, "dotted")
+        "fixed-count bound, δ^β", dict.fromkeys(means, DELTA**BETA), LineStyle(GREY, "dotted")
     )
     chart.predicted("peeling bound", peeled)
     return chart.findings(

@@ -2,7 +2,7 @@
 
 import math
 
-from bandit_gym.report.palette import LOOKS, ORANGE, PINK
+from bandit_gym.report.palette import ORANGE, PINK, built_in_styles
 from bandit_gym.studies.chart import Chart
 from bandit_gym.studies.claims import Claim, Estimate, equals, mean_of, throughout
 from bandit_gym.studies.lab import Findings, Lab, finals
@@ -25,7 +25,7 @@ PUBLISHED = {
 }
 PUBLISHED_TASKS, PUBLISHED_ROUNDING = 1000, 0.05
 ARMS = [5, 10, 50]
-COLOURS = [*(LOOKS[agent].color for agent in AGENTS), ORANGE, PINK]
+COLOURS = [*(built_in_styles()[agent].color for agent in AGENTS), ORANGE, PINK]
 MARKERS = "oDos^v"
 
 

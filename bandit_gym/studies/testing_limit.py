@@ -8,7 +8,7 @@ import numpy as np
 from scipy import stats
 
 from bandit_gym import theory
-from bandit_gym.report.palette import BLUE, GREEN, ORANGE, Look
+from bandit_gym.report.palette import BLUE, GREEN, ORANGE, LineStyle
 from bandit_gym.studies.chart import Chart
 from bandit_gym.studies.claims import Claim, at_least, equals, share_of, throughout
 from bandit_gym.studies.lab import Findings, Lab
@@ -46,14 +46,16 @@ def run(lab: Lab) -> Findings:
 
     chart = Chart(f"Testing N(0, 1) against N({GAP}, 1)", panels=2)
     chart.panel("the chain of lower bounds", "samples k", "chance of error", log="y")
-    chart.measured("the best test, simulated", errs, Look(BLUE), line=False)
-    chart.predicted("overlap / 2", {k: overlaps[k] / 2 for k in SAMPLES}, Look(GREEN))
+    chart.measured("the best test, simulated", errs, LineStyle(BLUE), line=False)
+    chart.predicted("overlap / 2", {k: overlaps[k] / 2 for k in SAMPLES}, LineStyle(GREEN))
     chart.predicted(
-        "Bhattacharyya² / 4", {k: affinities[k] ** 2 / 4 for k in SAMPLES}, Look(ORANGE, "dashdot")
+        "Bhattacharyya² / 4",
+        {k: affinities[k] ** 2 / 4 for k in SAMPLES},
+        LineStyle(ORANGE, "dashdot"),
     )
     chart.predicted("exp(-KL) / 4", floors)
     chart.panel("the sample size needed", "error δ", "samples", log="x")
-    chart.measured("by the best test", needed, Look(BLUE))
+    chart.measured("by the best test", needed, LineStyle(BLUE))
     chart.predicted(
         "2 ln(1/4δ) / gap²", {delta: theory.samples_needed(GAP, delta) for delta in ERRORS}
     )

@@ -3,7 +3,7 @@
 import math
 
 from bandit_gym import theory
-from bandit_gym.report.palette import GREY, ORANGE, PINK, Look
+from bandit_gym.report.palette import GREY, ORANGE, PINK, LineStyle
 from bandit_gym.studies.chart import Chart
 from bandit_gym.studies.claims import Estimate, at_most, throughout
 from bandit_gym.studies.lab import Findings, Lab, regret
@@ -28,8 +28,8 @@ def run(lab: Lab) -> Findings:
             for T, race in races.items()
         }
         limits = {T: theory.ucb_pulls(gap, len(GAPS), T, 1.0) for T in horizons}
-        chart.measured(f"gap {gap}", pulls, Look(colour))
-        chart.predicted("its bound", limits, Look(colour, "dashed"))
+        chart.measured(f"gap {gap}", pulls, LineStyle(colour))
+        chart.predicted("its bound", limits, LineStyle(colour, "dashed"))
         text = f"pulls at gap {gap} are at most 8 ln(nT²)/gap² + 2"
         claims.append(
             throughout({f"T = {T}": at_most(text, pulls[T], limits[T]) for T in horizons})
@@ -41,7 +41,9 @@ def run(lab: Lab) -> Findings:
         chart.measured(agent, {T: regret(races[T], agent) for T in horizons})
     chart.predicted("ucb's bound", bounds)
     floor = {T: theory.lai_robbins_rate(GAPS, 1.0) * math.log(T) for T in horizons}
-    chart.predicted("Lai-Robbins (asymptotic: no floor at finite T)", floor, Look(GREY, "dotted"))
+    chart.predicted(
+        "Lai-Robbins (asymptotic: no floor at finite T)", floor, LineStyle(GREY, "dotted")
+    )
     under = {
         f"T = {T}": at_most("regret is under its bound", regret(races[T], "ucb"), bounds[T])
         for T in horizons

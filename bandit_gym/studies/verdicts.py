@@ -6,7 +6,7 @@ import pandas as pd
 from rich.text import Text
 
 from bandit_gym.errors import InputError
-from bandit_gym.experiment.table_files import write_csv
+from bandit_gym.race.store.table_files import write_csv
 from bandit_gym.report.plot import save_figure
 from bandit_gym.studies.claims import Claim
 from bandit_gym.studies.lab import Findings

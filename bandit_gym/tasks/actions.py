@@ -7,9 +7,19 @@ from typing import Any, NoReturn
 import numpy as np
 
 from bandit_gym.errors import InputError
+from bandit_gym.marks import compiled_as
 from bandit_gym.protocol import Floats, compiled
 
 
+def as_arm_typed(action: int, n_arms: int) -> Any:
+    # The "or" refuses a float, which a cast would truncate.
+    arm = np.int64(action | 0)
+    if not 0 <= arm < n_arms:
+        raise ValueError("the action is out of range")
+    return arm
+
+
+@compiled_as(as_arm_typed)
 def as_arm(action: Any, n_arms: int) -> int:
     """The action as a plain arm number."""
     try:
@@ -21,6 +31,17 @@ def as_arm(action: Any, n_arms: int) -> int:
     return arm
 
 
+def as_weights_typed(action: Any, n_arms: int) -> Floats:
+    given = np.asarray(action)
+    if given.ndim > 0:
+        return normalised(np.atleast_1d(given).astype(np.float64), n_arms)
+    arm = np.atleast_1d(given)[0]
+    if arm != int(arm):
+        raise ValueError("the action is no integer")
+    return one_hot(as_arm(int(arm), n_arms), n_arms)
+
+
+@compiled_as(as_weights_typed)
 def as_weights(action: Any, n_arms: int) -> Floats:
     """The action as weights that sum to 1. An arm's number puts all the weight on it."""
     if not np.iterable(action):

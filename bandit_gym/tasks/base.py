@@ -1,8 +1,9 @@
 """What the environments and the engine ask of a task."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +30,10 @@ class Task(ABC):
     """How the task read the user's table, if it has one."""
     digest = ""
     """A hash of that table."""
+    code = ""
+    """A hash of the task's code, if that is the user's."""
+    measures: Mapping[str, Literal["lower", "higher"] | None] = {}
+    """The names of the task's own measures, each with its better direction if it has one."""
 
     pulls: NDArray[Any]
     """The pulls of each arm so far."""
@@ -64,6 +69,10 @@ class Task(ABC):
     @abstractmethod
     def pull(self, action: Any) -> Outcome:
         """Play one round."""
+
+    def measured(self, name: str) -> float:
+        """One of `measures`, as the run stands."""
+        return float(getattr(self, name))
 
 
 @lru_cache(maxsize=1)

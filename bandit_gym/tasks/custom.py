@@ -2,14 +2,16 @@
 
 import copy
 import inspect
+import numbers
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
 import numpy as np
 
-from bandit_gym.arguments import construct
+from bandit_gym.arguments import construct, one_of
 from bandit_gym.errors import InputError
-from bandit_gym.protocol import Problem, compiled, is_compiled
+from bandit_gym.marks import is_compiled
+from bandit_gym.protocol import CustomTask, Problem, compiled
 from bandit_gym.tasks.base import Outcome, Task, fields_of
 
 
@@ -55,6 +57,16 @@ class Custom(Task):
             raise InputError(
                 f"{name}: after reset(), .means and any .names need {problem.n_arms} entries"
             )
+        self.measures = declared_measures(self.inner)
+
+    def measured(self, name: str) -> float:
+        value = getattr(self.inner, name, None)
+        if not isinstance(value, numbers.Real | np.bool_):
+            raise InputError(
+                f"{type(self.inner).__name__} has {name!r} among its measures, so self.{name} must"
+                f" be a number when a run ends; it is {'not set' if value is None else repr(value)}"
+            )
+        return float(value)
 
     def reset(self, world: int) -> None:
         self.pulls = np.zeros(self.n_arms, np.int64)
@@ -90,6 +102,22 @@ class Contextual(Custom):
         outcome = Custom.pull(self, arm)
         self.observation = self.look()
         return outcome
+
+
+def declared_measures(task: CustomTask) -> dict[str, Any]:
+    """A list of names, or a dict that gives each its better direction."""
+    given: Any = getattr(task, "measures", ())
+    names = [given] if isinstance(given, str) else given
+    is_declaration = isinstance(names, list | tuple | dict) and all(
+        # An instance may have a field of this name for a purpose of its own.
+        isinstance(name, str) and (hasattr(type(task), "measures") or hasattr(task, name))
+        for name in names
+    )
+    if not is_declaration:
+        return {}
+    if not isinstance(names, dict):
+        return dict.fromkeys(names)
+    return {name: one_of(f"measures[{name!r}]", names[name], ("lower", "higher")) for name in names}
 
 
 def refuse_numbers(reward: float, means: object) -> NoReturn:

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from bandit_gym.marks import compiled_as
 from bandit_gym.protocol import Floats, Ints
 
 Words: TypeAlias = NDArray[np.uint64]
@@ -47,6 +48,16 @@ def worlds_of(seeds: Words, episodes: Words) -> Words:
     return worlds
 
 
+def uniform_by_casts(world: int, stream: int, count: int) -> Any:
+    # Numba turns a mix of signed and unsigned integers into floats, so every term is cast.
+    u = np.uint64
+    word = u(world) + u((stream << COUNT_BITS) + count) * u(STEP)
+    word = (word ^ word >> u(30)) * u(MIX_1)
+    word = (word ^ word >> u(27)) * u(MIX_2)
+    return (np.int64((word ^ word >> u(31)) >> u(12)) + 0.5) * 2.0**-52
+
+
+@compiled_as(uniform_by_casts)
 def uniform(world: int, stream: int, count: int) -> float:
     """One draw, strictly between 0 and 1."""
     word = scramble(world + ((stream << COUNT_BITS) + count) * STEP & WORD)
@@ -65,6 +76,14 @@ def permutation(world: int | Words, length: int) -> Ints:
     return np.argsort(uniforms(world, ORDER, np.arange(length)), kind="stable")
 
 
+def chances_one_by_one(world: int, stream: int, first: int, length: int) -> Floats:
+    draws = np.empty(length)
+    for place in range(length):
+        draws[place] = uniform(world, stream, first + place)
+    return draws
+
+
+@compiled_as(chances_one_by_one)
 def chances(world: int, stream: int, first: int, length: int) -> Floats:
     """Uniform draws, from number `first` of a stream on."""
     return uniforms(world, stream, np.arange(first, first + length))

@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 
 import bandit_gym
-from bandit_gym.engine.machine import Machine
-from bandit_gym.engine.player import Player
-from bandit_gym.experiment.agent_text import parse_agent
-from bandit_gym.experiment.arena import make_task
+from bandit_gym.engine.runner import Runner, RunSpec
+from bandit_gym.jit.binding import CompiledPlay
+from bandit_gym.race.plan.agent_text import parse_agent
+from bandit_gym.race.plan.environment import make_task
 from harness.builds import c_loop
 from harness.rates import BERNOULLI, HORIZON, RUNS, Speed, fastest, ours, theirs
 from harness.table import Row, Target, figure
@@ -57,10 +57,10 @@ def plain_agent() -> Iterator[Row]:
 
 def rounds_alone(agent: str) -> Speed:
     """The same short runs, with the clock on their machine code only."""
-    task, machine = make_task(BERNOULLI, {"horizon": SHORT_HORIZON}, None), Machine()
-    player, seconds = Player(agent, task, parse_agent(agent).build(), seed=0), 0.0
+    task, compiled = make_task(BERNOULLI, {"horizon": SHORT_HORIZON}, None), CompiledPlay()
+    runner, seconds = Runner(RunSpec(agent, task, parse_agent(agent).build())), 0.0
     for number in range(SHORT_RUNS):
-        program, values = machine.prepare(player.fresh_run(number))
+        program, values = compiled.prepare(runner.fresh_run(number))
         began = time.perf_counter()
         program.loop(values, SHORT_HORIZON)
         seconds += time.perf_counter() - began

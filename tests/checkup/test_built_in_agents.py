@@ -2,7 +2,7 @@ import pytest
 from support import AGENT_TEXTS
 
 from bandit_gym.checkup import check
-from bandit_gym.experiment.field import RL_LEARNERS
+from bandit_gym.race.plan.entrants import default_names
 
 
 @pytest.mark.parametrize("text", AGENT_TEXTS)
@@ -12,7 +12,7 @@ def test_every_agent_passes_but_random_does_not_learn(text):
     assert checkup.warnings == []
 
 
-@pytest.mark.parametrize("name", RL_LEARNERS)
+@pytest.mark.parametrize("name", default_names(learners=True))
 def test_every_learner_passes(name, monkeypatch):
     pytest.importorskip("stable_baselines3")
     # Their runs are dear, and one for each arm shows as much here.

@@ -8,7 +8,7 @@ import pytest
 
 import bandit_gym
 from bandit_gym.checkup import check
-from bandit_gym.experiment.batch import global_generators
+from bandit_gym.race.execute.batch import global_generators
 
 
 class Sound:

@@ -10,8 +10,8 @@ from scipy import optimize, special, stats
 from support import build, feed, gym_loop, make, ready
 
 from agents import Doubling
-from agents.parts.choice import exponential_weights
-from agents.parts.kl import kl_upper_bound, lower_estimate
+from agents.choice import exponential_weights
+from agents.models.kl import kl_upper_bound, lower_estimate
 from bandit_gym import BetaPrior, CannotPlay, GridPrior, InputError, NormalPrior, Problem, theory
 
 COINS = {"sigma": 0.5, "reward_range": (0, 1)}

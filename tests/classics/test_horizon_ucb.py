@@ -10,8 +10,8 @@ from scipy.special import rel_entr
 from support import feed, gym_loop, make, race, ready
 
 from agents import horizon_ucb
-from agents.horizon_ucb import HorizonUCB
-from agents.parts.rivals import count_rivals
+from agents.fast.rivals import count_rivals
+from agents.stochastic.horizon_ucb import HorizonUCB
 from bandit_gym import CannotPlay
 from bandit_gym.studies.lab import excess
 

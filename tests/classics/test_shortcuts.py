@@ -10,11 +10,11 @@ from scipy import stats
 from support import feed, race, ready
 
 from agents import Thompson
-from agents.parts.beta_tail import envelope_mass, try_above
-from agents.parts.choice import best_of, draw_from
-from agents.parts.leaderboard import Leaderboard
-from agents.parts.long_shots import LongShots
-from agents.parts.urn import Urn
+from agents.choice import best_of, draw_from
+from agents.fast.beta_tail import envelope_mass, try_above
+from agents.fast.cached_argmax import CachedArgmax
+from agents.fast.lazy_beta_draws import LazyBetaDraws
+from agents.fast.weighted_sampler import WeightedSampler
 from bandit_gym import compiled
 
 COINS = {"sigma": 0.5, "reward_range": (0, 1)}
@@ -23,7 +23,7 @@ DRIFTING = ["ucb1", "ucb1(sigma=0)", "anytime-ucb", "kl-ucb", "ada-ucb"]
 
 @given(st.integers(1, 9), st.lists(st.tuples(st.integers(-1, 8), st.integers(0, 3)), max_size=60))
 def test_the_leaderboard_chooses_as_a_scan_does(n_arms, changes):
-    board, values = Leaderboard(n_arms), np.full(n_arms, math.inf)
+    board, values = CachedArgmax(n_arms), np.full(n_arms, math.inf)
     ours, plain = np.random.default_rng(0), np.random.default_rng(0)
     for arm, value in changes:
         chosen = board.choose(ours)
@@ -82,7 +82,11 @@ def test_ada_ucb_pulls_as_if_it_summed_afresh_ties_included(seed):
 
 @given(st.lists(st.integers(0, 9), min_size=1, max_size=11).filter(any))
 def test_the_urn_draws_as_a_scan_does(weights):
-    urn, ours, plain = Urn(len(weights)), np.random.default_rng(0), np.random.default_rng(0)
+    urn, ours, plain = (
+        WeightedSampler(len(weights)),
+        np.random.default_rng(0),
+        np.random.default_rng(0),
+    )
     for arm, weight in [*enumerate(reversed(weights)), *enumerate(weights)]:
         urn.put(arm, float(weight))
     chances = np.divide(weights, sum(weights))
@@ -126,7 +130,7 @@ def chances_of_being_best(alphas, betas):
 # At the high bars, no draw passes in many rounds, and the rest must be drawn.
 @pytest.mark.parametrize("bar", [None, 0.57, 0.63, 0.8])
 def test_long_shots_win_as_often_as_they_are_best(bar):
-    field, rng, rounds = LongShots(len(ALPHAS)), np.random.default_rng(0), 40_000
+    field, rng, rounds = LazyBetaDraws(len(ALPHAS)), np.random.default_rng(0), 40_000
     alphas, wins = np.ones(len(ALPHAS)), np.zeros(len(ALPHAS))
     if bar:
         field.lowest_winner = bar

@@ -7,7 +7,7 @@ import pytest
 from support import AB_TABLE, ENV_IDS, ROOT, python, write
 
 import bandit_gym
-from bandit_gym.experiment.registry import registered
+from bandit_gym.registry import registered
 
 FRAGILE = """
     class Fragile:

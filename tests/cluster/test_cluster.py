@@ -15,7 +15,7 @@ from support import AB_TABLE, ROOT, race, wait_until, write
 
 import bandit_gym
 from bandit_gym import AgentError, InputError
-from bandit_gym.experiment import cluster as crews
+from bandit_gym.race.execute import cluster as executors
 
 AGENTS = """
     import os, random, time
@@ -126,8 +126,8 @@ def test_a_client_races_imported_agents_and_one_that_crashes_costs_nothing(
         assert set(client.nthreads()) == before
         with pytest.warns(UserWarning, match="Careless uses a global random generator"):
             race("Bandit-TwoArm-v0", [mine.Careless()], executor=client.get_executor(), **settings)
-        older = crews.software() | {"numpy": "1.0"}
-        monkeypatch.setattr(crews, "software", lambda: older)
+        older = executors.software() | {"numpy": "1.0"}
+        monkeypatch.setattr(executors, "software", lambda: older)
         with pytest.raises(InputError, match=r"a worker has numpy 2.*this process has 1\.0"):
             race("Bandit-TwoArm-v0", ["ucb"], executor=client, **settings)
 
@@ -142,7 +142,7 @@ def test_a_worker_without_bandit_gym_is_named(cluster, tmp_path, command):
 
 @pytest.mark.parametrize("address", ["tcp://127.0.0.1:{port}", "", "nonsense://"])
 def test_an_address_that_does_not_answer_is_refused(address, command, tmp_path, monkeypatch):
-    monkeypatch.setattr(crews, "CONNECT_SECONDS", 1)
+    monkeypatch.setattr(executors, "CONNECT_SECONDS", 1)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = address.format(port=silent.getsockname()[1])
         status, _, complaint = command("train", "--agents=ucb", "--cluster", address)

@@ -11,9 +11,9 @@ from support import ENV_IDS, arguments_for, python, race
 
 from agents import UCB
 from bandit_gym import AgentError, CompileWarning, between_rounds, compiled
-from bandit_gym.engine.machine import Machine
-from bandit_gym.engine.player import Player
-from bandit_gym.experiment.arena import make_task
+from bandit_gym.engine.runner import Runner, RunSpec
+from bandit_gym.jit.binding import CompiledPlay
+from bandit_gym.race.plan.environment import make_task
 
 TEMPLATE = """\
 import numpy as np
@@ -217,8 +217,8 @@ def test_the_disk_cache_is_used_mended_and_optional(tmp_path):
 
 def test_a_loop_does_not_fit_an_array_of_the_other_byte_order():
     task = make_task("Bandit-TwoArm-v0", {}, None)
-    run = Player("ucb", task, UCB(), seed=0).fresh_run(0)
-    program, _ = Machine().prepare(run)
+    run = Runner(RunSpec("ucb", task, UCB())).fresh_run(0)
+    program, _ = CompiledPlay().prepare(run)
     assert program.load(run)
     run.agent.totals = run.agent.totals.astype(np.dtype(float).newbyteorder())
     assert program.load(run) == ()

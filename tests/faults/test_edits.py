@@ -15,7 +15,7 @@ from scipy import stats
 from support import race, write
 
 from bandit_gym import InputError
-from bandit_gym.experiment.identity import code_hash
+from bandit_gym.race.plan.identity import code_hash
 
 FOLLOWER = """
     import helper

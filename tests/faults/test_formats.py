@@ -13,8 +13,8 @@ from faults.harness import INTO_OUT, RACE, Trap, ending, outcome, stamps
 
 import bandit_gym
 from bandit_gym import InputError
-from bandit_gym.experiment.folder import Folder
-from bandit_gym.experiment.tables import TABLE_NAMES
+from bandit_gym.race.results.tables import TABLE_NAMES
+from bandit_gym.race.store.folder import Folder
 
 REGRETS = {
     "ucb": [1.5, 0.5, 0.5],
@@ -58,7 +58,9 @@ def test_report_opens_it(launch, old):
 
 def test_its_batches_read(old):
     for label, regrets in (REGRETS | {"etc [m=1] on fresh seeds": [0.5, 2.5, 2.5]}).items():
-        assert sorted(Folder(old).read_batch(label, range(3)).finals[:, 0]) == sorted(regrets)
+        assert sorted(
+            Folder(old).read_batch(label, range(3)).finals["cumulative_regret"]
+        ) == sorted(regrets)
 
 
 @pytest.mark.parametrize(

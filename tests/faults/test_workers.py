@@ -10,7 +10,7 @@ from faults.harness import PATIENCE, RACE, SETTINGS, ending
 from support import wait_until, write
 
 import bandit_gym
-from bandit_gym.experiment.crews import LocalWorkers
+from bandit_gym.race.execute.executors import ProcessPool
 
 QUITTERS = """
     import asyncio, sys
@@ -55,16 +55,16 @@ def test_a_worker_that_is_starting_takes_no_notice_of_ctrl_c(launch):
 
 
 def test_a_worker_that_dies_between_jobs_is_replaced():
-    def worker_of(crew):
-        future = crew.submit(lambda report: os.getpid(), print)
+    def worker_of(executor):
+        future = executor.submit(lambda report: os.getpid(), print)
         wait([future], PATIENCE)
-        return crew.outcome_of(future)
+        return executor.outcome_of(future)
 
-    with LocalWorkers(2) as crew:
-        first = worker_of(crew)
-        watcher = crew.workers[0].pool._executor_manager_thread
+    with ProcessPool(2) as executor:
+        first = worker_of(executor)
+        watcher = executor.workers[0].pool._executor_manager_thread
         os.kill(first, signal.SIGKILL)
         watcher.join(PATIENCE)  # it ends once it has seen the death
-        second = worker_of(crew)
+        second = worker_of(executor)
     assert isinstance(second, int)
     assert second != first

@@ -10,15 +10,15 @@ import numpy as np
 import pytest
 from support import feed, race, ready
 
-from agents.meta import Meta, UnfamiliarTaskWarning
+from agents.meta.agent import Meta, UnfamiliarTaskWarning
 from bandit_gym.errors import CannotPlay
-from bandit_gym.experiment.identity import code_hash
 from bandit_gym.protocol import BetaPrior
+from bandit_gym.race.plan.identity import code_hash
 
 ENV = "Bandit-BernoulliPrior-v0"
 FAMILIAR = {"n_arms": 5, "horizon": 100, "reward_range": (0, 1), "prior": BetaPrior()}
 
-pytestmark = pytest.mark.filterwarnings("error::agents.meta.UnfamiliarTaskWarning")
+pytestmark = pytest.mark.filterwarnings("error::agents.meta.agent.UnfamiliarTaskWarning")
 
 
 def test_a_policy_in_format_1_plays_about_as_well_as_gittins(saved):
@@ -76,7 +76,7 @@ def test_it_names_what_is_unfamiliar(saved, change, words):
 def test_a_race_warns_once(saved):
     with warnings.catch_warnings(record=True) as given:
         warnings.simplefilter("always")
-        race(ENV, [f"agents.meta:Meta(path={str(saved)!r})"], horizon=7, runs=600)
+        race(ENV, [f"agents.meta.agent:Meta(path={str(saved)!r})"], horizon=7, runs=600)
     assert [each.category for each in given] == [UnfamiliarTaskWarning]
 
 

@@ -8,9 +8,9 @@ import pytest
 from support import race, row_of
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from agents.meta import Meta
+from agents.meta.agent import Meta
 from bandit_gym.cli import parse
-from bandit_gym.experiment.agent_text import parse_agent
+from bandit_gym.race.plan.agent_text import parse_agent
 
 pytest.importorskip("stable_baselines3")
 
@@ -29,7 +29,7 @@ def logged(folder):
 )
 def test_it_learns_to_beat_thompson(command, monkeypatch, env, classics):
     monkeypatch.setattr("bandit_gym.cli.meta_train.TESTS", 1)
-    monkeypatch.setattr("agents.rl.meta_curve.MOST_RUNS", 200)
+    monkeypatch.setattr("agents.meta.curve.MOST_RUNS", 200)
     out = Path("it's mine")
     task = ["--env", env, "--env-kwargs", "n_arms=3", "--horizon", 10]
     status, output, errors = command("meta-train", *task, "--steps", 50_000, "--out", out)
@@ -49,7 +49,7 @@ def test_it_learns_to_beat_thompson(command, monkeypatch, env, classics):
     closing = parse(shlex.split(output.splitlines()[-1].removeprefix("Race it:"))[1:])
     assert (closing.env, closing.env_kwargs) == (env, ["n_arms=3", "horizon=10"])
     assert closing.agents[1:] == classics
-    assert parse_agent(closing.agents[0].replace("meta", "agents.meta:Meta")).build().policy
+    assert parse_agent(closing.agents[0].replace("meta", "agents.meta.agent:Meta")).build().policy
 
 
 @pytest.mark.parametrize(

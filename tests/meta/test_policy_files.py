@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from faults.harness import Trap
 
-from agents.meta import Meta
-from agents.parts.meta_policy import DIMENSIONS, load_policy, save_policy
+from agents.meta.agent import Meta
+from agents.meta.policy import DIMENSIONS, load_policy, save_policy
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import NormalPrior
 

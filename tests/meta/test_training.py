@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 from support import feed, ready
 
-from agents.meta import Meta
+from agents.meta.agent import Meta
+from agents.meta.plan import plan_training
 from agents.rl.isolation import isolated
-from agents.rl.meta_plan import plan_training
 from bandit_gym.engine.seeds import MAX_SEED, run_seeds
 from bandit_gym.envs.wrappers import PosteriorSummary
 from bandit_gym.tasks.streams import MIX_1, MIX_2
 
 pytest.importorskip("stable_baselines3")
-from agents.rl.meta_training import frozen, new_model, train
+from agents.meta.training import frozen, new_model, train
 
 BERNOULLI, GAUSSIAN = "Bandit-BernoulliPrior-v0", "Bandit-GaussianPrior-v0"
 

@@ -4,7 +4,7 @@ import pytest
 from matplotlib.figure import Figure
 from support import race, row_of
 
-from bandit_gym.report.palette import LOOKS, looks_for
+from bandit_gym.report.palette import built_in_styles, styles_for
 from bandit_gym.report.text import one_line, with_margin
 
 
@@ -25,7 +25,7 @@ def test_a_wide_field_gets_a_close_up():
 
 
 def test_no_two_agents_look_alike():
-    looks = looks_for([*LOOKS, *map(str, range(10))])
+    looks = styles_for([*built_in_styles(), *map(str, range(10))])
     assert len(set(looks.values())) == len(looks)
 
 

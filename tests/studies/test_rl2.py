@@ -3,15 +3,15 @@
 import pytest
 
 import agents
-from bandit_gym.experiment.crews import crew_for
+from bandit_gym.race.execute.executors import local_executor
 from bandit_gym.studies.claims import Estimate
 from bandit_gym.studies.lab import Lab
 from bandit_gym.studies.rl2 import agreement
 
 
 def conduct():
-    with crew_for(1) as crew:
-        return Lab("rl2", 0, crew, small=True).conduct()
+    with local_executor(1) as executor:
+        return Lab("rl2", 0, executor, small=True).conduct()
 
 
 def test_random_and_thompson_agree_with_the_paper():

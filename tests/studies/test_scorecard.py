@@ -12,9 +12,10 @@ from support import make, race, write
 
 from bandit_gym.cli import score as score_command
 from bandit_gym.errors import AgentError, InputError
-from bandit_gym.experiment.crews import Crew
-from bandit_gym.studies import scorecard, suite
-from bandit_gym.studies.scorecard import Ratio, geometric_mean, ratio_of
+from bandit_gym.race.execute.executors import Executor
+from bandit_gym.scorecard import scoring as scorecard
+from bandit_gym.scorecard import suite
+from bandit_gym.scorecard.scoring import Ratio, geometric_mean, ratio_of
 
 # Never edit a line here. A changed suite gets a new version, a new line and a new leaderboard.
 DIGESTS = {1: "560b66a92ead8829"}
@@ -66,7 +67,7 @@ def run_command(agent, out="card"):
 
 
 def rows_of(agent):
-    card = scorecard.score([agent], Crew())
+    card = scorecard.score([agent], Executor())
     return card[card["agent"] == agent].set_index("task")
 
 

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import agents
-from agents.parts.posteriors import GridPosterior
+from agents.models.posteriors import GridPosterior
 from bandit_gym import theory
-from bandit_gym.experiment.crews import Crew
+from bandit_gym.race.execute.executors import Executor
 from bandit_gym.studies import claims, concentration, elimination
 from bandit_gym.studies.lab import Lab
 from bandit_gym.theory.limits import ucb_width
@@ -65,7 +65,7 @@ FAULTS = {
 
 
 def failures(study):
-    findings = Lab(study, seed=0, crew=Crew(), small=True).conduct()
+    findings = Lab(study, seed=0, executor=Executor(), small=True).conduct()
     assert findings.claims
     assert np.isfinite(findings.numbers["value"]).all()
     assert all(axes.get_xlabel() and axes.get_ylabel() for axes in findings.figure.axes)

@@ -117,7 +117,8 @@ function drawArms() {
 
 function drawCharts() {
   drawCurves();
-  drawRows("spread", `final ${task().measure}`, (agent) => agent.spread, boxMarks, byId("log-y").checked);
+  const measure = byId("measure").value;
+  drawRows("spread", `final ${measure}`, (agent) => agent.spread[measure], boxMarks, byId("log-y").checked);
   const interval = ({ behind: [mean, margin] }) => [mean - margin, mean, mean + margin];
   drawRows("differences", `${task().measure}, behind the leader`, interval, intervalMarks, false);
   drawArms();
@@ -134,7 +135,8 @@ function toggle(agent) {
 }
 
 function drawTask() {
-  const { title, headings, rows, agents, notes } = task();
+  const { title, headings, rows, agents, notes, measure, measures } = task();
+  byId("measure").replaceChildren(...measures.map((name) => new Option(name, name, false, name === measure)));
   byId("title").textContent = title;
   byId("ranking").replaceChildren(
     row("th", headings),
@@ -146,6 +148,6 @@ function drawTask() {
 
 byId("task").append(...tasks.map(({ title }) => html("option", {}, title)));
 byId("task").onchange = drawTask;
-byId("log-x").onchange = byId("log-y").onchange = drawCharts;
+byId("log-x").onchange = byId("log-y").onchange = byId("measure").onchange = drawCharts;
 byId("find").oninput = drawArms;
 drawTask();

@@ -1,0 +1,1 @@
+"""Agents for rewards that follow no distribution, and for full information."""

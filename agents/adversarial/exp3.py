@@ -1,0 +1,72 @@
+import math
+
+import numpy as np
+
+from agents import needs
+from agents.checks import known_horizon, known_range, optional, unit_reward
+from agents.fast.weighted_sampler import WeightedSampler
+from bandit_gym.protocol import Floats, Problem, compiled
+from bandit_gym.registry import register
+from bandit_gym.theory import exp3_bound
+
+BOUNDED, HORIZON = needs.bounded_rewards("ucb"), needs.horizon("doubling(exp3)", unless="eta")
+
+
+@register("exp3", BOUNDED, HORIZON, default=12, style="orange dashdot")
+@compiled
+class Exp3:
+    """Exponential weights on estimated losses, for bounded rewards that an adversary may choose.
+
+    Draw an arm with chance in proportion to exp(-eta * its estimated loss). Add the loss, scaled
+    to [0, 1] and divided by that chance, to its estimate. By default eta = sqrt(2 log(n) / (n T)).
+
+    Then regret <= (high - low) * sqrt(2 * n * T * log(n)) on any rewards fixed in advance (Auer et
+    al. 2002; this form is Lattimore and Szepesvári 2020, theorem 11.2).
+    """
+
+    def __init__(self, eta: float | None = None) -> None:
+        self.given_eta = optional("eta", eta, above=0)
+
+    def reset(self, problem: Problem, rng: np.random.Generator) -> None:
+        n_arms = problem.n_arms
+        self.rng = rng
+        self.low, self.high = known_range(problem)
+        self.eta = self.given_eta or math.sqrt(
+            2 * math.log(n_arms) / n_arms / known_horizon(problem)
+        )
+        self.losses = np.zeros(n_arms)
+        self.weights = WeightedSampler(n_arms)
+        self.rebase()
+
+    def chance(self, arm: int) -> float:
+        return self.weights.weight(arm) / self.weights.total()
+
+    def act(self, observation: object) -> int:
+        return self.weights.draw(self.rng)
+
+    def update(
+        self, observation: object, action: int, reward: float, next_observation: object
+    ) -> None:
+        loss = 1 - unit_reward(reward, self.low, self.high)
+        if loss > 0 and self.chance(action) > 0:
+            self.losses[action] += loss / self.chance(action)
+            self.weigh(action)
+            if self.weights.total() < 1e-100:
+                self.rebase()
+
+    def weigh(self, arm: int) -> None:
+        self.weights.put(arm, math.exp(-self.eta * (self.losses[arm] - self.base)))
+
+    def rebase(self) -> None:
+        """Measure losses from the least of them, before the weights underflow."""
+        self.base = float(self.losses.min())
+        for arm in range(len(self.losses)):
+            self.weigh(arm)
+
+    def regret_bound(self, problem: Problem, gaps: Floats) -> float | None:
+        # The theorem is about one fixed rival, and an adversary who does not see the action.
+        has_rival = problem.context in ("none", "fixed-arms") and problem.action == "arm"
+        if self.given_eta or problem.horizon is None or not problem.reward_range or not has_rival:
+            return None
+        low, high = problem.reward_range
+        return exp3_bound(problem.n_arms, problem.horizon, high - low)

@@ -1,0 +1,1 @@
+"""Agents that choose from a posterior."""

@@ -1,0 +1,67 @@
+"""Reading a problem, and checking a reward."""
+
+import math
+from collections.abc import Callable
+from typing import NoReturn
+
+from bandit_gym.arguments import number
+from bandit_gym.protocol import Floats, Problem
+from bandit_gym.theory.bounds import log_confidence
+
+
+def known_horizon(problem: Problem) -> int:
+    """For an agent that declares the need."""
+    assert problem.horizon is not None
+    return problem.horizon
+
+
+def known_range(problem: Problem) -> tuple[float, float]:
+    """For an agent that declares the need."""
+    assert problem.reward_range is not None
+    return float(problem.reward_range[0]), float(problem.reward_range[1])
+
+
+def optional(name: str, value: float | None, **limits: float) -> float | None:
+    return None if value is None else number(name, value, **limits)
+
+
+def confidence_level(delta: float | None, problem: Problem) -> float:
+    """ln(1/δ), where δ is 1/(nT²) unless it is given."""
+    if delta is None:
+        return log_confidence(problem.n_arms, known_horizon(problem))
+    return -math.log(delta)
+
+
+def noise_scale(sigma: float | None, problem: Problem) -> float:
+    """The agent's own sigma if it was given one, or else the problem's."""
+    return float(problem.sigma if sigma is None else sigma)
+
+
+def stochastic_bound(
+    theorem: Callable[[Floats, int, float], float],
+    problem: Problem,
+    gaps: Floats,
+    sigma: float | None,
+) -> float | None:
+    """The theorem's bound, if arms have fixed means and the agent does not understate the noise."""
+    sigma = noise_scale(sigma, problem)
+    if problem.horizon is None or len(gaps) == 0 or sigma < problem.sigma:
+        return None
+    return theorem(gaps, problem.horizon, sigma)
+
+
+def check_reward(reward: float) -> None:
+    if not math.isfinite(reward):
+        refuse_reward(reward, -math.inf, math.inf)
+
+
+def unit_reward(reward: float, low: float, high: float) -> float:
+    """A bounded reward, scaled to [0, 1]."""
+    if not low <= reward <= high:
+        refuse_reward(reward, low, high)
+    return (reward - low) / (high - low)
+
+
+def refuse_reward(reward: float, low: float, high: float) -> NoReturn:
+    wanted = f"from {low:g} to {high:g}" if math.isfinite(low) else "finite"
+    raise ValueError(f"the reward must be {wanted}; got {reward}")

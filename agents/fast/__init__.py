@@ -1,0 +1,1 @@
+"""Structures that give the plain rule's choice sooner."""

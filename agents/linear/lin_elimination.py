@@ -1,0 +1,98 @@
+import math
+
+import numpy as np
+
+from agents import needs
+from agents.checks import check_reward, known_horizon, noise_scale, optional
+from bandit_gym.protocol import Floats, Problem, between_rounds, compiled
+from bandit_gym.registry import Need, register
+from bandit_gym.theory import g_optimal_design
+
+# By then the tolerance is below rounding error, so the arms that are left tie.
+LAST_PHASE = 50
+
+FIXED_FEATURES = Need(
+    "arms with fixed features",
+    lambda agent, problem: problem.context == "fixed-arms",
+    lambda problem: f"here use {'elimination' if problem.context == 'none' else 'linucb'}",
+)
+HORIZON = needs.horizon("doubling(lin-elimination) or linucb")
+
+
+@register("lin-elimination", FIXED_FEATURES, HORIZON, default=18, style="wine dashdot")
+@compiled
+class LinElimination:
+    """Phased elimination that explores by a G-optimal design, for arms with fixed features.
+
+    In phase j, with eps = 2^(-j), take the design w on the active arms, of rank d. Pull each of
+    its arms ceil(2 * d * sigma² * w * log(n * j * (j + 1) * T) / eps²) times, and at least once.
+    Fit least squares to that phase alone, and drop the arms more than 2 * eps below the best.
+
+    Regret is of order sqrt(d * T * log(n * T)) (Lattimore and Szepesvári 2020, theorem 22.1). The
+    theorem has no explicit constant, so no bound is reported.
+    """
+
+    def __init__(self, sigma: float | None = None) -> None:
+        self.given_sigma = optional("sigma", sigma, least=0)
+
+    def reset(self, problem: Problem, rng: np.random.Generator) -> None:
+        self.horizon = known_horizon(problem)
+        self.sigma = noise_scale(self.given_sigma, problem)
+        self.features = np.zeros((problem.n_arms, problem.n_features))
+        self.active = rng.permutation(problem.n_arms)
+        self.pulls, self.totals = np.zeros(problem.n_arms), np.zeros(problem.n_arms)
+        self.quotas = np.zeros(problem.n_arms)
+        self.phase = self.turn = 0
+
+    def act(self, observation: Floats) -> int:
+        if self.phase == 0:
+            self.features[:] = observation
+            self.next_phase()
+        return int(self.active[self.turn])
+
+    def update(
+        self, observation: Floats, action: int, reward: float, next_observation: object
+    ) -> None:
+        check_reward(reward)
+        self.pulls[action] += 1
+        self.totals[action] += reward
+        if self.phase > 0 and self.pass_the_turn():
+            self.next_phase()
+
+    def pass_the_turn(self) -> bool:
+        """Move on to an arm that is still owed pulls. True if there is none."""
+        while self.pulls[self.active[self.turn]] >= self.quotas[self.active[self.turn]]:
+            if self.turn + 1 == len(self.active):
+                return True
+            self.turn += 1
+        return False
+
+    @between_rounds
+    def next_phase(self) -> None:
+        if self.phase > 0:
+            self.eliminate(tolerance=2 * 2.0**-self.phase)
+        self.phase, self.turn = self.phase + 1, 0
+        self.pulls[:] = self.totals[:] = 0
+        self.quotas[self.active] = self.plan(self.phase)
+        self.pass_the_turn()
+
+    def eliminate(self, tolerance: float) -> None:
+        pulled = np.flatnonzero(self.pulls)
+        trust = np.sqrt(self.pulls[pulled])
+        # Columns of one size, so that the solver does not take a small feature for none.
+        sizes = np.abs(self.features[pulled]).max(axis=0)
+        features = self.features / np.where(sizes > 0, sizes, 1)
+        theta = np.linalg.lstsq(features[pulled] * trust[:, None], self.totals[pulled] / trust)[0]
+        means = features[self.active] @ theta
+        self.active = self.active[means >= means.max() - tolerance]
+
+    def plan(self, j: int) -> Floats:
+        """Each active arm's pulls in phase j."""
+        arms = self.features[self.active]
+        if j > LAST_PHASE or (arms == arms[0]).all():
+            return np.full(len(arms), math.inf)
+        design = g_optimal_design(arms)
+        level = math.log(len(self.features) * j * (j + 1)) + math.log(self.horizon)
+        pulls = np.ceil(2 * design.rank * self.sigma**2 * design.weights * level * 4.0**j)
+        quotas: Floats = np.maximum(pulls, design.weights > 0)
+        return quotas

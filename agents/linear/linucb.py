@@ -1,0 +1,64 @@
+import math
+
+import numpy as np
+
+from agents.checks import noise_scale, optional
+from agents.choice import nearly_best_of
+from agents.models.ridge import model_for, model_needs
+from bandit_gym.arguments import number, one_of
+from bandit_gym.protocol import Floats, Problem, compiled
+from bandit_gym.registry import Need, register
+
+HORIZON = Need(
+    "the horizon, if alpha is 'theory'",
+    lambda agent, problem: problem.horizon is not None or not agent.follows_theory,
+    lambda problem: "without one use doubling(linucb(alpha='theory')) or linucb",
+)
+
+
+@register("linucb", *model_needs("ucb"), HORIZON, default=16, style="red")
+@compiled
+class LinUCB:
+    """UCB on a linear model of the features.
+
+    index = x·theta + alpha * ‖x‖ under V⁻¹, with V = ridge * I + Σ x xᵀ (Li et al. 2010)
+
+    By default alpha is sigma for bounded rewards, and 2 * sigma for unbounded ones. Only
+    alpha='theory' has a guarantee, of order d * sqrt(T) * log(T), and it explores far too long for
+    real data (Abbasi-Yadkori, Pál and Szepesvári 2011):
+
+    alpha = sigma * sqrt(2 * log(T) + log(det V / ridge^d)) + sqrt(ridge) * norm_bound
+    """
+
+    def __init__(
+        self, alpha: float | str | None = None, ridge: float = 1.0, sigma: float | None = None
+    ) -> None:
+        self.follows_theory = isinstance(alpha, str) and bool(one_of("alpha", alpha, ["theory"]))
+        self.given_alpha = None if isinstance(alpha, str) else optional("alpha", alpha, least=0)
+        self.ridge = number("ridge", ridge, above=0)
+        self.given_sigma = optional("sigma", sigma, least=0)
+
+    def reset(self, problem: Problem, rng: np.random.Generator) -> None:
+        self.rng = rng
+        self.model = model_for(problem, self.ridge)
+        self.sigma = noise_scale(self.given_sigma, problem)
+        usual = self.sigma if problem.reward_range else 2 * self.sigma
+        self.fixed_alpha = usual if self.given_alpha is None else self.given_alpha
+        self.level = math.log(problem.horizon or 1)
+        self.bias = math.sqrt(self.ridge) * problem.norm_bound
+
+    def alpha(self) -> float:
+        if self.follows_theory:
+            return self.sigma * math.sqrt(2 * self.level + self.model.information) + self.bias
+        return self.fixed_alpha
+
+    def indices(self, observation: Floats) -> Floats:
+        return self.model.means(observation) + self.alpha() * self.model.widths(observation)
+
+    def act(self, observation: Floats) -> int:
+        return nearly_best_of(self.indices(observation), self.rng)
+
+    def update(
+        self, observation: Floats, action: int, reward: float, next_observation: object
+    ) -> None:
+        self.model.observe(observation, action, reward)

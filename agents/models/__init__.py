@@ -1,0 +1,1 @@
+"""What agents believe of the arms: counts, posteriors and regressions."""

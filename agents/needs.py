@@ -1,0 +1,45 @@
+"""The conditions that agents put on a problem, for `register`."""
+
+from bandit_gym.protocol import BetaPrior
+from bandit_gym.registry import Need
+
+
+def horizon(instead: str = "doubling(NAME) or anytime-ucb", unless: str = "") -> Need:
+    """`unless` is an argument that waives it, which the agent keeps as `given_<unless>`."""
+    return Need(
+        "the horizon" + (unless and f", unless it is given {unless}"),
+        lambda agent, problem: bool(problem.horizon or getattr(agent, f"given_{unless}", None)),
+        lambda problem: f"without one use {instead}",
+    )
+
+
+def bounded_rewards(instead: str) -> Need:
+    return Need(
+        "bounded rewards",
+        lambda agent, problem: problem.reward_range is not None,
+        lambda problem: f"on unbounded ones use {instead}",
+    )
+
+
+def full_information(instead: str) -> Need:
+    return Need(
+        "full information",
+        lambda agent, problem: problem.feedback == "full",
+        lambda problem: f"on bandit feedback use {instead}",
+    )
+
+
+def features(instead: str) -> Need:
+    return Need(
+        "features",
+        lambda agent, problem: problem.context != "none",
+        lambda problem: f"on a task without them use {instead}",
+    )
+
+
+def beta_prior(instead: str) -> Need:
+    return Need(
+        "a Beta prior or none",
+        lambda agent, problem: isinstance(problem.prior, BetaPrior | None),
+        lambda problem: f"on this task use {instead}",
+    )

@@ -1,0 +1,1 @@
+"""Agents for arms that pay independent draws, which assume no prior."""

@@ -1,0 +1,47 @@
+import math
+
+import numpy as np
+
+from agents import needs
+from agents.checks import confidence_level, noise_scale, optional, stochastic_bound
+from agents.models.active_arms import ActiveArms
+from bandit_gym.protocol import Floats, Problem, compiled
+from bandit_gym.registry import register
+from bandit_gym.theory import action_elimination_bound
+
+
+@register("ae", needs.horizon(unless="delta"), default=8, style="pink")
+@compiled
+class ActionElimination:
+    """Sweep over the active arms, and drop each as soon as it is surely worse than another.
+
+    After sweep r, drop an arm if mean + U < best mean - U, where
+    U = sigma * sqrt(2 * log(1 / delta) / r), and delta = 1 / (n * T²) by default.
+
+    With the default delta, an arm with gap Δ gets at most 32 * sigma² * log(n * T²) / Δ² + 3 pulls
+    in expectation. The rule is Even-Dar, Mannor and Mansour's (2006).
+    """
+
+    def __init__(self, delta: float | None = None, sigma: float | None = None) -> None:
+        self.given_delta = optional("delta", delta, above=0, most=1)
+        self.given_sigma = optional("sigma", sigma, least=0)
+
+    def reset(self, problem: Problem, rng: np.random.Generator) -> None:
+        self.level = confidence_level(self.given_delta, problem)
+        self.sigma = noise_scale(self.given_sigma, problem)
+        self.active = ActiveArms(problem.n_arms, rng)
+
+    def act(self, observation: object) -> int:
+        return self.active.next_arm()
+
+    def update(
+        self, observation: object, action: int, reward: float, next_observation: object
+    ) -> None:
+        if self.active.record(action, reward):
+            half_width = self.sigma * math.sqrt(2 * self.level / self.active.sweeps)
+            self.active.keep_within(2 * half_width)
+
+    def regret_bound(self, problem: Problem, gaps: Floats) -> float | None:
+        if self.given_delta:
+            return None
+        return stochastic_bound(action_elimination_bound, problem, gaps, self.given_sigma)

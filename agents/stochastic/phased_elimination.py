@@ -1,0 +1,47 @@
+import numpy as np
+
+from agents import needs
+from agents.checks import known_horizon, noise_scale, optional, stochastic_bound
+from agents.models.active_arms import ActiveArms
+from bandit_gym.protocol import Floats, Problem, compiled
+from bandit_gym.registry import register
+from bandit_gym.theory.bounds import elimination_bound, phase_length
+
+
+@register("elimination", needs.horizon(), default=9, style="wine")
+@compiled
+class PhasedElimination:
+    """Play in phases that halve the tolerance, and drop the arms that fall outside it.
+
+    In phase j, pull each active arm M_j = ceil(4^j * log(2 * n * T * j * (j + 1))) times. On that
+    phase's means alone, keep the arms within 2 * sigma * 2^(-j) of the best.
+
+    The best arm is lost with chance at most 1/T. An arm with gap Δ gets at most 1 + Σ M_j pulls in
+    expectation, over the phases up to the first whose tolerance is at most Δ/2 (Columbia's
+    COMS 4995, homework 4, 2020; compare Lattimore and Szepesvári 2020, exercise 6.8).
+    """
+
+    def __init__(self, sigma: float | None = None) -> None:
+        self.given_sigma = optional("sigma", sigma, least=0)
+
+    def reset(self, problem: Problem, rng: np.random.Generator) -> None:
+        self.n_arms, self.horizon = problem.n_arms, known_horizon(problem)
+        self.sigma = noise_scale(self.given_sigma, problem)
+        self.active = ActiveArms(problem.n_arms, rng)
+        self.phase = 1
+        self.length = phase_length(self.phase, self.n_arms, self.horizon)
+
+    def act(self, observation: object) -> int:
+        return self.active.next_arm()
+
+    def update(
+        self, observation: object, action: int, reward: float, next_observation: object
+    ) -> None:
+        if self.active.record(action, reward) and self.active.sweeps == self.length:
+            self.active.keep_within(2 * self.sigma * 2.0**-self.phase)
+            self.active.forget()
+            self.phase += 1
+            self.length = phase_length(self.phase, self.n_arms, self.horizon)
+
+    def regret_bound(self, problem: Problem, gaps: Floats) -> float | None:
+        return stochastic_bound(elimination_bound, problem, gaps, self.given_sigma)

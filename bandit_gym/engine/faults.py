@@ -1,0 +1,32 @@
+"""Errors and warnings about a user's code."""
+
+import traceback
+import warnings
+from pathlib import Path
+
+from bandit_gym.errors import AgentError, CompileWarning
+from bandit_gym.jit.layout import Uncompilable
+
+PACKAGE = Path(__file__).parents[1]
+
+
+def fault(label: str, where: str, error: BaseException) -> AgentError:
+    """An error that holds the traceback of the user's own frames, and survives pickling."""
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [
+        frame
+        for frame in report.stack
+        if PACKAGE not in Path(frame.filename).parents
+        and not frame.filename.endswith("contextlib.py")
+    ]
+    return AgentError(f"{label} failed in {where}:\n{''.join(report.format()).rstrip()}")
+
+
+def reason_from(error: Exception) -> str:
+    is_explained = isinstance(error, Uncompilable)
+    return str(error) if is_explained else f"Only when compiled, it raises {error!r}"
+
+
+def warn_of_python(label: str, reason: str) -> None:
+    message = f"{label} will not compile, and runs as Python. {reason}"
+    warnings.warn(message, CompileWarning, stacklevel=1)

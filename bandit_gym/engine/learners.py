@@ -1,0 +1,53 @@
+"""A run whose loop a `Learner` owns."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from bandit_gym.engine.loop import Run
+from bandit_gym.envs import spaces
+from bandit_gym.envs.env import observation_of
+
+
+class OutOfPulls(BaseException):
+    """Ends a learner's run. It is no `Exception`, so that the learner's handlers let it pass."""
+
+
+class SingleRunEnv(gym.Env[Any, Any]):
+    """The run's one world: `info` is empty, and `reset` neither redraws nor restarts it."""
+
+    def __init__(self, run: Run, on_round: Callable[[], None]) -> None:
+        self._run, self._on_round = run, on_round
+        self.observation_space = run.task.observation_space or spaces.observation_space(
+            run.task.problem
+        )
+        self.action_space = spaces.action_space(run.task.problem)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        super().reset(seed=None if seed is None else int(seed))
+        return observation_of(self._run.task), {}
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        run, task = self._run, self._run.task
+        if run.round == run.last_round:
+            raise OutOfPulls
+        reward = run.pull(action)
+        run.end_round()
+        self._on_round()
+        return observation_of(task), reward, run.round == run.last_round, False, {}
+
+
+def let_learn(run: Run, rng: np.random.Generator, on_round: Callable[[], None]) -> None:
+    """Hand the run to its learner, and take it back after `horizon` pulls."""
+    with suppress(OutOfPulls):
+        run.agent.learn(SingleRunEnv(run, on_round), run.task.problem, rng)
+    if run.round < run.last_round:
+        raise RuntimeError(
+            f"learn() returned after {run.round:,} of {run.task.horizon:,} pulls;"
+            " it must step the env until the harness ends the run"
+        )

@@ -1,1 +1,0 @@
-"""Many runs: settings, agent look-up, scheduling, result tables and their files."""

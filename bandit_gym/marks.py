@@ -1,0 +1,50 @@
+"""The decorators that tell the compiler about a class or function. They load no compiler."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+Class = TypeVar("Class", bound=type)
+Method = TypeVar("Method", bound=Callable[[Any], None])
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(cls: Class) -> Class:
+    """Mark a class to run inside the compiled loop. Called from Python, it is unchanged.
+
+    `reset` always runs as Python. `act`, `update` and what they call must be code that Numba can
+    compile, on fields that are numbers, arrays, the generator, or objects of marked classes.
+    A subclass needs its own mark.
+    """
+    cls.__compiled__ = True  # type: ignore[attr-defined]
+    return cls
+
+
+def between_rounds(method: Method) -> Method:
+    """Mark a method of a compiled class as rare, heavy work that stays in Python.
+
+    It takes no arguments. The compiled loop steps out to call it only once `update` or `act` has
+    returned, and then repeats that `act`. So call it last in `update`, or from an `act` that is
+    safe to repeat.
+    """
+    method.__between_rounds__ = True  # type: ignore[attr-defined]
+    return method
+
+
+def compiled_as(overload: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Have compiled code call `overload`, which must give the same results, for a function."""
+
+    def mark(function: Function) -> Function:
+        function.__overload__ = overload  # type: ignore[attr-defined]
+        return function
+
+    return mark
+
+
+def is_compiled(value: object) -> bool:
+    """Whether the value's own class is marked `@compiled`."""
+    return "__compiled__" in vars(type(value))
+
+
+def is_deferring(root: object) -> bool:
+    """Whether a `between_rounds` method waits to be called. In Python it has been already."""
+    return False

@@ -1,0 +1,1 @@
+"""Many runs of many agents: planned, executed, tabulated and stored, in that order."""

@@ -1,0 +1,1 @@
+"""From a `Race` to finished runs: in this process, in a pool, or on a cluster."""

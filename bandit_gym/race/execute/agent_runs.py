@@ -1,0 +1,52 @@
+"""The runs of one entry: those that wait, and the merged results of those that are done."""
+
+from collections import deque
+from typing import Protocol
+
+from bandit_gym.engine.runner import RunSpec
+from bandit_gym.marks import is_compiled
+from bandit_gym.race.execute.batch import Batch, Work
+from bandit_gym.race.execute.merging import MergedRuns
+from bandit_gym.race.plan.race import Entry, Race
+
+SHORTEST_JOB_SECONDS, LONGEST_JOB_SECONDS, LARGEST_BUNDLE = 0.3, 10, 100
+
+
+class BatchStore(Protocol):
+    def read_batch(self, label: str, runs: range) -> Batch | None:
+        """A finished batch, or None if it must be played."""
+
+    def write_batch(self, label: str, runs: range, batch: Batch) -> None: ...
+
+
+class AgentRuns:
+    """An entry's way through a race: a trial run if it is compiled, then its batches."""
+
+    def __init__(self, race: Race, entry: Entry, store: BatchStore | None) -> None:
+        self.entry, self.merged = entry, MergedRuns(entry, race.measures)
+        spec = RunSpec(entry.name, entry.task, entry.agent, race.seed, race.feedback, race.goal)
+        self.work = Work(spec, race.record)
+        can_compile = not entry.is_learner and is_compiled(entry.agent) and entry.task.compiles
+        self.compiled = self.needs_trial = race.compile and can_compile
+        self.failure: str | None = None
+        self.rounds_under_way: dict[range, int] = {}
+        self.bundle_size = 1
+        self.waiting: deque[range] = deque()
+        for runs in entry.batches():
+            if store and (stored := store.read_batch(entry.name, runs)):
+                self.merged.add(runs, stored)
+            else:
+                self.waiting.append(runs)
+
+    def rounds_done(self) -> int:
+        return self.merged.runs_in * self.entry.task.horizon + sum(self.rounds_under_way.values())
+
+    def take_bundle(self, workers: int) -> list[range]:
+        """The batches of the next job. Near the end, it leaves other workers their share."""
+        count = min(self.bundle_size, len(self.waiting) // workers)
+        return [self.waiting.popleft() for _ in range(max(count, 1))]
+
+    def fit_bundle(self, batches: int, playing: float, travelling: float) -> None:
+        """From the seconds that a job took, size the next so that its journey hardly counts."""
+        aim = min(max(100 * travelling, SHORTEST_JOB_SECONDS), LONGEST_JOB_SECONDS)
+        self.bundle_size = min(int(batches * aim / (playing + 1e-9)), 4 * batches, LARGEST_BUNDLE)

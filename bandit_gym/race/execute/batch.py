@@ -1,0 +1,168 @@
+"""The work that goes to a worker: a trial run, or batches of runs."""
+
+import copy
+import math
+import pickle
+import random
+import time
+import uuid
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bandit_gym.engine.faults import fault
+from bandit_gym.engine.runner import Report, Runner, RunSpec, empty_record
+from bandit_gym.jit.layout import Uncompilable
+from bandit_gym.protocol import Floats, theorem_of
+from bandit_gym.race.plan.limits import MAX_ENTRIES
+from bandit_gym.tasks.base import Task
+
+if TYPE_CHECKING:
+    from bandit_gym.jit.binding import CompiledPlay
+
+ByMeasure: TypeAlias = NDArray[np.void]
+"""A structured array, with a field for each measure."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What some consecutive runs leave behind. Its size does not depend on the horizon."""
+
+    finals: ByMeasure
+    """Each run's results."""
+    means: ByMeasure
+    """At each checkpoint, the mean over runs."""
+    squares: ByMeasure
+    """The sums of squared distances from those means."""
+    pulls: Floats
+    """Each named arm's pulls, summed over runs."""
+    bound: float
+    """The agent's bound, summed over runs, or NaN."""
+    seconds: float
+    actions: NDArray[Any]
+    rewards: Floats
+
+
+def by_measure(rows: Any, names: Sequence[str]) -> ByMeasure:
+    return np.ascontiguousarray(rows, float).view([(name, float) for name in names])[:, 0]
+
+
+@dataclass(frozen=True)
+class Work:
+    """All that a worker needs to know of one agent on one task."""
+
+    spec: RunSpec
+    record: bool
+    token: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def runner(self, compiled: bool) -> Runner:
+        # Each job has its own copies, so none can see what another left behind.
+        own = {name: copy.deepcopy(vars(self.spec)[name]) for name in ("agent", "feedback", "goal")}
+        spec = replace(self.spec, task=copy.copy(self.spec.task), **own)
+        return Runner(spec, compiled_play(self.token) if compiled else None)
+
+
+@lru_cache(maxsize=MAX_ENTRIES)
+def compiled_play(token: str) -> "CompiledPlay":
+    """Keeps compiled loops from one job to the next."""
+    from bandit_gym.jit.binding import CompiledPlay
+
+    return CompiledPlay()
+
+
+@contextmanager
+def contained(label: str) -> Iterator[None]:
+    """Make `sys.exit` and its like a fault of the agent, and not the end of the race."""
+    try:
+        yield
+    except (Exception, KeyboardInterrupt):
+        raise
+    except BaseException as error:
+        raise fault(label, "play", error) from None
+
+
+def trial_run(work: Work, report: Report) -> str | None:
+    """Compile the loop and hold it to Python's pulls. If it will not compile, return why."""
+    try:
+        with contained(work.spec.label):
+            work.runner(compiled=True).trial_run()
+    except Uncompilable as reason:
+        return str(reason)
+    return None
+
+
+def play_batches(work: Work, bundle: list[range], compiled: bool, report: Report) -> list[Batch]:
+    batches, done = [], 0
+    for runs in bundle:
+        with contained(work.spec.label):
+            batches.append(play_batch(work, runs, compiled, report, done))
+        done += len(runs) * work.spec.task.horizon
+    return batches
+
+
+def play_batch(work: Work, runs: range, compiled: bool, report: Report, done: int) -> Batch:
+    runner = work.runner(compiled)
+    label, task, goal = runner.spec.label, runner.spec.task, runner.spec.goal
+    runner.warm_up()
+    traces = np.zeros((len(runs), len(runner.checkpoints), len(runner.traced)))
+    actions, rewards = empty_record(task.problem, len(runs), task.horizon if work.record else 0)
+    of_goal = [each.name for each in goal.measures if not each.is_share]
+    finals, orders, counts = [], [], []
+    bounds = Bounds(label, runner.spec.agent if task.has_theorems else None)
+    generators, began = global_generators(), time.perf_counter()
+
+    def report_round(round_: int) -> None:
+        report(done + round_)
+
+    for row, number in enumerate(runs):
+        runner.play(number, traces[row], actions[row], rewards[row], report_round)
+        finals.append([*map(goal.__getattribute__, of_goal), *map(task.measured, task.measures)])
+        orders.append(task.order)
+        counts.append(task.pulls.copy())
+        bounds.add(task)
+        done += task.horizon
+    seconds = time.perf_counter() - began
+    if global_generators() != generators:
+        advice = "Its results will not repeat; draw from the rng that it is given"
+        warnings.warn(f"{label} uses a global random generator. {advice}.", stacklevel=1)
+    pulls = np.bincount(np.concatenate(orders), np.concatenate(counts)).astype(np.float64)
+    means = traces.mean(axis=0)
+    traces -= means
+    return Batch(
+        by_measure(finals, [*of_goal, *task.measures]),
+        by_measure(means, runner.traced),
+        by_measure(np.einsum("rmk,rmk->mk", traces, traces), runner.traced),
+        *(pulls, bounds.total, seconds, actions, rewards),
+    )
+
+
+def global_generators() -> object:
+    """The states of Python's and NumPy's global generators."""
+    return random.getstate(), pickle.dumps(np.random.get_state())  # noqa: NPY002
+
+
+class Bounds:
+    """Sums an agent's regret bound over runs, whose gaps may differ."""
+
+    def __init__(self, label: str, agent: Any) -> None:
+        self.label, self.theorem = label, theorem_of(agent)
+        self.total = 0.0 if self.theorem else math.nan
+        self.gaps: Floats | None = None
+
+    def add(self, task: Task) -> None:
+        if self.theorem is None or math.isnan(self.total):
+            return
+        if task.gaps is not self.gaps:
+            self.gaps = task.gaps
+            try:
+                bound = self.theorem(task.problem, task.gaps.copy())
+                self.latest = math.nan if bound is None else float(bound)
+            except Exception as error:
+                raise fault(self.label, "regret_bound()", error) from None
+        self.total += self.latest

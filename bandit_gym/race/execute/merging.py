@@ -1,0 +1,62 @@
+"""Merging an entry's batches, always in the same order, so that the sums have the same bits."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bandit_gym.engine.measures import Measure
+from bandit_gym.engine.runner import checkpoints_for
+from bandit_gym.protocol import Floats
+from bandit_gym.race.execute.batch import Batch
+from bandit_gym.race.plan.race import Entry
+
+
+class MergedRuns:
+    """The fields of `Batch`, over all runs merged so far."""
+
+    def __init__(self, entry: Entry, measures: tuple[Measure, ...]) -> None:
+        self.entry, self.measures = entry, measures
+        self.checkpoints = checkpoints_for(entry.task.horizon)
+        self.runs_in = self.runs_merged = 0
+        self.early: dict[int, Batch] = {}
+        self.finals = {each.name: np.empty(entry.runs) for each in measures if not each.is_share}
+        self.means = {each.name: np.zeros(len(self.checkpoints)) for each in measures if each.table}
+        self.squares = {name: np.zeros(len(self.checkpoints)) for name in self.means}
+        self.pulls = np.zeros(entry.task.n_arms)
+        self.bound = self.seconds = 0.0
+        self.actions: list[NDArray[Any]] = []
+        self.rewards: list[Floats] = []
+
+    def add(self, runs: range, batch: Batch) -> None:
+        self.runs_in += len(runs)
+        self.early[runs.start] = batch
+        while self.runs_merged in self.early:
+            self.merge(self.early.pop(self.runs_merged))
+
+    def merge(self, batch: Batch) -> None:
+        before, added = self.runs_merged, len(batch.finals)
+        self.runs_merged = total = before + added
+        for name, means in self.means.items():
+            # Chan, Golub and LeVeque's update keeps its accuracy when means dwarf the spread.
+            shift = batch.means[name] - means
+            means += shift * (added / total)
+            self.squares[name] += batch.squares[name] + shift**2 * (before * added / total)
+        for name, finals in self.finals.items():
+            finals[before:total] = batch.finals[name]
+        self.pulls += batch.pulls
+        self.bound += batch.bound
+        self.seconds += batch.seconds
+        if batch.rewards.size:
+            self.actions.append(batch.actions)
+            self.rewards.append(batch.rewards)
+
+    def curve(self, name: str) -> tuple[Floats, Floats]:
+        """A measure's means and their standard errors: at each checkpoint, or only at the end."""
+        runs = self.runs_merged
+        if name in self.means:
+            means, squares = self.means[name], self.squares[name]
+        else:
+            means = self.finals[name].mean(keepdims=True)
+            squares = np.square(self.finals[name] - means).sum(keepdims=True)
+        return means, np.sqrt(squares / (runs - 1 or np.nan) / runs)

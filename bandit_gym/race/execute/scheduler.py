@@ -1,0 +1,133 @@
+"""Getting every batch of a race played, or read back from its store."""
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeAlias
+
+from bandit_gym.engine.faults import warn_of_python
+from bandit_gym.errors import AgentError, InputError
+from bandit_gym.race.execute.agent_runs import AgentRuns, BatchStore
+from bandit_gym.race.execute.batch import Batch, play_batches, trial_run
+from bandit_gym.race.execute.executors import Call, Executor, RemoteExecutor
+from bandit_gym.race.execute.pickling import pack
+from bandit_gym.race.plan.race import Entry, Race
+
+Progress: TypeAlias = Callable[[Entry, int], None]
+"""Takes an entry and the number of its rounds that are done."""
+
+POLL_SECONDS = 0.1
+
+
+@dataclass
+class Job:
+    """Some batches of an entry or, with none, its trial run."""
+
+    owner: AgentRuns
+    bundle: list[range]
+    sent: float = field(default_factory=time.perf_counter)
+
+    def call(self) -> Call:
+        if not self.bundle:
+            return partial(trial_run, self.owner.work)
+        return partial(play_batches, self.owner.work, self.bundle, self.owner.compiled)
+
+    def explain(self, error: Exception) -> str:
+        name, bundle = self.owner.entry.name, self.bundle
+        where = f"runs {bundle[0][0]} to {bundle[-1][-1]}" if bundle else "the start of run 0"
+        if isinstance(error, BrokenExecutor):
+            return f"{name} ended its worker process in {where}: a crash, an exit, or no memory"
+        if isinstance(error, AgentError | InputError):
+            return str(error)
+        return f"{name} failed in {where}: {type(error).__name__}: {error}"
+
+
+class Scheduler:
+    """Plays a race. An agent that fails stops, and the others go on."""
+
+    def __init__(
+        self, race: Race, executor: Executor, store: BatchStore | None, progress: Progress
+    ) -> None:
+        self.executor, self.store, self.progress = executor, store, progress
+        self.all_runs = [AgentRuns(race, entry, store) for entry in race.entries]
+        self.running: dict[Future[Any], Job] = {}
+
+    def play(self) -> list[AgentRuns]:
+        for owner in self.all_runs:
+            self.progress(owner.entry, owner.rounds_done())
+        self.executor.expect_compiled(
+            sum(len(owner.waiting) for owner in self.all_runs if owner.compiled)
+        )
+        jobs = self.jobs()
+        self.fill(jobs)
+        while self.running:
+            done, _ = wait(self.running, POLL_SECONDS, FIRST_COMPLETED)
+            for future in done:
+                self.collect(self.running.pop(future), self.executor.outcome_of(future))
+            self.executor.look_in()
+            self.fill(jobs)
+        return self.all_runs
+
+    def jobs(self) -> Iterator[Job | None]:
+        """The next job each time, or None while there is nothing to start.
+
+        Trial runs come first, so that faults show early. Learners come next, being the slowest.
+        """
+        yield from (
+            Job(owner, []) for owner in self.all_runs if owner.waiting and owner.needs_trial
+        )
+        all_runs = sorted(self.all_runs, key=lambda owner: not owner.entry.is_learner)
+        while True:
+            owner = next(
+                (owner for owner in all_runs if owner.waiting and not owner.needs_trial), None
+            )
+            yield Job(owner, owner.take_bundle(self.executor.size)) if owner else None
+
+    def fill(self, jobs: Iterator[Job | None]) -> None:
+        while len(self.running) < self.executor.size and (job := next(jobs)):
+            self.running[self.executor.submit(job.call(), partial(self.note_rounds, job))] = job
+
+    def note_rounds(self, job: Job, rounds: int) -> None:
+        job.owner.rounds_under_way[job.bundle[0]] = rounds
+        self.progress(job.owner.entry, job.owner.rounds_done())
+
+    def collect(self, job: Job, outcome: Exception | list[Batch] | str | None) -> None:
+        owner = job.owner
+        if isinstance(outcome, Exception):
+            owner.failure = owner.failure or job.explain(outcome)
+            owner.waiting.clear()
+        elif isinstance(outcome, list):
+            self.keep(job, outcome)
+        else:
+            owner.needs_trial, owner.compiled = False, outcome is None
+            if outcome:
+                warn_of_python(owner.entry.name, outcome)
+
+    def keep(self, job: Job, batches: list[Batch]) -> None:
+        owner, playing = job.owner, sum(batch.seconds for batch in batches)
+        if isinstance(self.executor, RemoteExecutor):
+            owner.fit_bundle(len(batches), playing, time.perf_counter() - job.sent - playing)
+        for runs, batch in zip(job.bundle, batches, strict=True):
+            if self.store:
+                self.store.write_batch(owner.entry.name, runs, batch)
+            owner.merged.add(runs, batch)
+        owner.rounds_under_way.pop(job.bundle[0], None)
+        self.progress(owner.entry, owner.rounds_done())
+
+
+def require_portable(race: Race) -> None:
+    """Refuse an agent or task that cannot be sent to another process."""
+    agents: dict[int, tuple[Any, str]] = {}
+    for entry in race.entries:  # one agent has an entry for each task of a sweep
+        agents.setdefault(id(entry.agent), (entry.agent, entry.name))
+    tasks = {entry.task: "the env" for entry in race.entries}
+    for part, name in [*agents.values(), *tasks.items()]:
+        try:
+            pack(part)
+        except Exception as error:
+            raise InputError(
+                f"{name} cannot be sent to a worker ({error}). Make such things in"
+                " reset(), or use one job"
+            ) from None

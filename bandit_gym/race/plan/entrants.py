@@ -1,0 +1,88 @@
+"""Who races: the agents, their labels, and whether they can play the task."""
+
+import copy
+import importlib.util
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from bandit_gym.engine.runner import Runner, RunSpec
+from bandit_gym.errors import CannotPlay, InputError
+from bandit_gym.protocol import Agent
+from bandit_gym.race.plan.agent_text import parse_agent, require_methods
+from bandit_gym.registry import declarations, require_our_agents
+from bandit_gym.tasks.base import Task
+
+LONGEST_RL_HORIZON = 10_000
+
+
+def default_names(learners: bool) -> list[str]:
+    """The agents, or else the learners, that declare themselves as defaults."""
+    require_our_agents()
+    places = {
+        name: each.default
+        for name, each in declarations().items()
+        if each.default and issubclass(each.cls, Agent) != learners
+    }
+    return sorted(places, key=places.__getitem__)
+
+
+def default_agents(task: Task) -> tuple[list[str], list[str]]:
+    """The agents that race when none are named, and notes on who is left out."""
+    agents, learners = fitting(default_names(False), task), default_names(True)
+    listed = f"{', '.join(learners[:-1])} and {learners[-1]}"
+    if importlib.util.find_spec("stable_baselines3") is None:
+        return agents, [f'To race {listed} too, run this in the clone: pip install ".[rl]"']
+    if task.horizon > LONGEST_RL_HORIZON:
+        return agents, [
+            f"{listed} are slow, so past {LONGEST_RL_HORIZON:,} pulls they race only if you name"
+            " them."
+        ]
+    return agents + fitting(learners, task), []
+
+
+def fitting(names: Iterable[str], task: Task) -> list[str]:
+    """Those of the agents that can play the task."""
+    fit = []
+    for name in names:
+        with suppress(CannotPlay):
+            probe(name, parse_agent(name).build(), task)
+            fit.append(name)
+    return fit
+
+
+def labelled(agents: Any) -> dict[str, Any]:
+    """Each agent, as a text or an object, under its label."""
+    if isinstance(agents, Mapping):
+        pairs = [(str(label), agent) for label, agent in agents.items()]
+    else:
+        listed = (
+            agents if isinstance(agents, Iterable) and not isinstance(agents, str) else [agents]
+        )
+        pairs = [(each if isinstance(each, str) else type(each).__name__, each) for each in listed]
+    if not pairs:
+        raise InputError("there are no agents to race; name at least one. See bandit-gym list")
+    by_label = {}
+    for label, agent in pairs:
+        if isinstance(agent, type):
+            raise InputError(f"pass an object, {agent.__name__}(), not the class {agent.__name__}")
+        if not isinstance(agent, str):
+            require_methods(label, agent)
+        if label in by_label:
+            raise InputError(
+                f"two agents have the label {label!r}; drop one, or pass compare a dict of"
+                " {label: agent}"
+            )
+        by_label[label] = agent
+    return by_label
+
+
+def probe(label: str, agent: Any, task: Task) -> None:
+    """Let a copy of the agent refuse the task, before any run starts."""
+    try:
+        Runner(RunSpec(label, task, copy.deepcopy(agent))).fresh_run(0)
+        if not isinstance(agent, Agent) and hasattr(agent, "check"):
+            agent.check(task.problem)
+    except CannotPlay as refusal:
+        reason = str(refusal)
+        raise CannotPlay(reason if reason.startswith(label) else f"{label}: {reason}") from None

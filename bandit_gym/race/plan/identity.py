@@ -1,0 +1,46 @@
+"""Telling whether an agent is the one that earlier results came from."""
+
+import sys
+import sysconfig
+import uuid
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+from bandit_gym.jit.fingerprint import fingerprint, is_platform
+from bandit_gym.source import PACKAGES
+
+STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+
+
+def code_hash(agent: object) -> str:
+    """A hash of the agent's fields and code, and of the helpers that are not from a library."""
+    followed = (*PACKAGES, type(agent).__module__.partition(".")[0])
+
+    def is_library(module: str) -> bool:
+        file = getattr(sys.modules.get(module), "__file__", None) or ""
+        is_installed = "site-packages" in file or "dist-packages" in file
+        return is_platform(module) or (is_installed and module.partition(".")[0] not in followed)
+
+    try:
+        return fingerprint(agent, is_library, users_sources)
+    except RecursionError:
+        return uuid.uuid4().hex  # too tangled to recognise again
+
+
+def users_sources(module: str) -> list[bytes]:
+    """The text of the module or its package, if that is the user's own. Nothing is imported."""
+    top = module.partition(".")[0]
+    with suppress(ValueError):  # it has no name, or no spec
+        if (spec := find_spec(top)) and is_users_source(top, str(spec.origin)):
+            file = Path(str(spec.origin))
+            files = file.parent.rglob("*.py") if spec.submodule_search_locations else [file]
+            return [each.read_bytes() for each in sorted(files)]
+    return []
+
+
+def is_users_source(module: str, file: str) -> bool:
+    """Whether a module's file is Python source that is neither installed nor ours."""
+    is_installed = file.startswith(STANDARD_LIBRARY) or "-packages" in file
+    is_ours = module.partition(".")[0] in PACKAGES
+    return file.endswith(".py") and not is_installed and not is_ours

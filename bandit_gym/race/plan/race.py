@@ -1,0 +1,200 @@
+"""A race's settings, checked and resolved before anything is played or written."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from bandit_gym.arguments import flag, whole
+from bandit_gym.engine.feedback import Feedback, Instant
+from bandit_gym.engine.goals import Goal, Regret, measures_of
+from bandit_gym.engine.measures import Measure
+from bandit_gym.engine.seeds import MAX_SEED
+from bandit_gym.errors import InputError
+from bandit_gym.protocol import Agent, Problem
+from bandit_gym.race.plan import limits
+from bandit_gym.race.plan.agent_text import Recipe, parse_agent
+from bandit_gym.race.plan.entrants import default_agents, labelled, probe
+from bandit_gym.race.plan.environment import make_task, name_of
+from bandit_gym.race.plan.identity import code_hash
+from bandit_gym.race.plan.sweep import changes_task, checked_sweep, grid, name_with
+from bandit_gym.tasks.base import Task
+
+DEFAULT_RL_RUNS = 8
+OTHER_COLUMNS = ("agent", "run", "runs", "name", "bound", "seconds", "horizon", "seed", "in_sweep")
+
+# Work is counted as runs × horizon × arms × features.
+BATCH_WORK, LARGEST_BATCH = 10**7, 250
+DEFAULT_WORK, DEFAULT_RUNS = 3 * 10**8, (1000, 500, 200, 100, 50, 20, 10, 4)
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One agent on one task: a row of the summary."""
+
+    label: str
+    agent: Any
+    task: Task
+    runs: int
+    code: str
+    """A hash of the agent's code and arguments."""
+    files: dict[str, str]
+    text: str | None
+    """The text that it was built from, unless it was given as an object."""
+    swept: dict[str, Any]
+    suffix: str = ""
+    only: tuple[range, ...] = ()
+    """The batches to play, if not all."""
+
+    @property
+    def name(self) -> str:
+        """What tells it from every other entry."""
+        return name_with(self.label, self.swept) + self.suffix
+
+    @property
+    def is_learner(self) -> bool:
+        return not isinstance(self.agent, Agent)
+
+    def batches(self) -> Iterator[range]:
+        """The runs, in batches whose bounds depend on the task alone."""
+        if self.only:
+            return iter(self.only)
+        fit = min(max(BATCH_WORK // work_of_a_run(self.task), 1), LARGEST_BATCH)
+        size = 1 if self.is_learner else fit
+        return (range(first, min(first + size, self.runs)) for first in range(0, self.runs, size))
+
+
+@dataclass(frozen=True)
+class Race:
+    env: str
+    env_kwargs: dict[str, Any]
+    problem: Problem | None
+    sweep: dict[str, list[Any]]
+    entries: list[Entry]
+    runs: int
+    rl_runs: int
+    seed: int
+    record: bool
+    compile: bool
+    feedback: Feedback
+    goal: Goal
+    measures: tuple[Measure, ...]
+    notes: list[str]
+
+
+def plan_race(
+    env: Any,
+    agents: Any = None,
+    *,
+    env_kwargs: Mapping[str, Any] | None = None,
+    horizon: int | None = None,
+    runs: int | None = None,
+    rl_runs: int | None = None,
+    seed: int = 0,
+    sweep: Mapping[str, Any] | None = None,
+    problem: Problem | None = None,
+    record: bool = False,
+    compile: bool = True,
+) -> Race:
+    """Check every setting, build the task and the agents, and let each agent refuse the task."""
+    seed = whole("seed", seed, least=0, most=MAX_SEED)
+    given, sweep = dict(env_kwargs or {}), checked_sweep(sweep)
+    if horizon is not None and given.setdefault("horizon", horizon) != horizon:
+        raise InputError(f"the horizon is given twice, as {horizon} and {given['horizon']}")
+    tasks = swept_tasks(env, given, sweep, problem)
+    given.pop("horizon", None)
+    largest = max(tasks, key=work_of_a_run)
+    runs = default_runs(largest) if runs is None else whole("runs", runs, most=limits.MAX_RUNS)
+    rl_runs = min(runs, DEFAULT_RL_RUNS) if rl_runs is None else rl_runs
+    rl_runs = whole("rl_runs", rl_runs, most=limits.MAX_RUNS)
+    agents, notes = default_agents(largest) if agents is None else (agents, [])
+    entrants = list(entrants_of(agents, sweep))
+    limits.require_room(len(tasks) * len(entrants))
+    codes = {id(agent): code_hash(agent) for _, agent, _, _ in entrants}
+    entries = []
+    for (task, cell), (label, agent, recipe, swept) in itertools.product(tasks.items(), entrants):
+        count = runs if isinstance(agent, Agent) else rl_runs
+        text, files = (recipe.text, recipe.files) if recipe else (None, {})
+        entries.append(
+            Entry(label, agent, task, count, codes[id(agent)], files, text, swept | cell)
+        )
+    require_room_for(entries, flag("record", record))
+    for entry in entries:
+        probe(entry.label, entry.agent, entry.task)
+    settings = runs, rl_runs, seed, record, flag("compile", compile)
+    goal = Regret()
+    rules = Instant(), goal, shared_measures(goal, tasks)
+    return Race(name_of(env), given, problem, sweep, entries, *settings, *rules, notes)
+
+
+def shared_measures(goal: Goal, tasks: Iterable[Task]) -> tuple[Measure, ...]:
+    measures, *others = {measures_of(goal, task) for task in tasks}
+    if others:
+        raise InputError("the tasks of a sweep must all have the same measures")
+    taken = {*OTHER_COLUMNS, *(each.label for each in goal.measures)}
+    for measure in measures:
+        if not measure.name.isidentifier() or {measure.name, measure.error} & taken:
+            raise InputError(
+                f"a measure needs a Python name that the tables do not use; got {measure.name!r}"
+            )
+        taken |= {measure.name, measure.error}
+    return measures
+
+
+def swept_tasks(
+    env: Any, env_kwargs: dict[str, Any], sweep: dict[str, list[Any]], problem: Problem | None
+) -> dict[Task, dict[str, Any]]:
+    """Each task of the race, with its swept values."""
+    tasks, arms = {}, 0
+    for cell in grid(sweep, list(filter(changes_task, sweep))):
+        task = make_task(env, with_swept(env_kwargs, cell), problem)
+        tasks[task] = cell
+        limits.require_room_for_arms(arms := arms + task.n_arms)
+    return tasks
+
+
+def require_room_for(entries: list[Entry], record: bool) -> None:
+    limits.require_room_for_arms(sum(entry.task.n_arms for entry in entries))
+    limits.require_room_for_runs(sum(entry.runs for entry in entries))
+    if record:
+        numbers = (entry.runs * limits.numbers_in_a_run(entry.task) for entry in entries)
+        limits.require_room_to_record(sum(numbers))
+
+
+def with_swept(env_kwargs: dict[str, Any], cell: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(env_kwargs)
+    for name, value in cell.items():
+        if (argument := name.removeprefix("env.")) in merged:
+            raise InputError(f"{argument} is both given and swept; leave one out")
+        merged[argument] = value
+    return merged
+
+
+def entrants_of(
+    agents: Any, sweep: dict[str, list[Any]]
+) -> Iterator[tuple[str, Any, Recipe | None, dict[str, Any]]]:
+    """Each agent at each of its swept settings, with its label and recipe."""
+    names = [name for name in sweep if not changes_task(name)]
+    unused = set(names)
+    for label, given in labelled(agents).items():
+        if not isinstance(given, str):
+            yield label, given, None, {}
+            continue
+        recipe = parse_agent(given)
+        own = list(filter(recipe.takes, names))
+        unused -= set(own)
+        yield from ((label, recipe.build(swept), recipe, swept) for swept in grid(sweep, own))
+    for name in sorted(unused):
+        raise InputError(
+            f"the sweep {name} fits no agent: none is given by the text {name.rpartition('.')[0]!r}"
+        )
+
+
+def work_of_a_run(task: Task) -> int:
+    return task.horizon * max(task.n_arms * max(task.problem.n_features, 1), 10)
+
+
+def default_runs(task: Task) -> int:
+    """1,000 runs, or fewer where the task is so large that they would take many minutes."""
+    affordable = (runs for runs in DEFAULT_RUNS if runs * work_of_a_run(task) <= DEFAULT_WORK)
+    return next(affordable, DEFAULT_RUNS[-1])

@@ -1,0 +1,64 @@
+"""A sweep: lists of values for agents' arguments, the env's arguments and the horizon."""
+
+import itertools
+import math
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+
+from bandit_gym.errors import InputError
+from bandit_gym.race.plan.limits import require_room
+
+
+def checked_sweep(sweep: Mapping[str, Any] | None) -> dict[str, list[Any]]:
+    checked = {}
+    for name, values in (sweep or {}).items():
+        if name != "horizon" and not all(name.rpartition(".")):
+            raise InputError(
+                f"a sweep's name is horizon, env.ARGUMENT or AGENT.ARGUMENT; got {name!r}"
+            )
+        if isinstance(values, str) or not isinstance(values, Collection) or not len(values):
+            raise InputError(
+                f"the sweep {name} needs a list of values, as in [1,2,4]; got {values!r}"
+            )
+        require_room(len(values))
+        listed = [
+            each.tolist() if isinstance(each, np.ndarray | np.generic) else each for each in values
+        ]
+        if any(value in listed[:place] for place, value in enumerate(listed)):
+            raise InputError(f"the sweep {name} has a value twice")
+        checked[name] = listed
+    return checked
+
+
+def changes_task(name: str) -> bool:
+    return name == "horizon" or name.startswith("env.")
+
+
+def grid(sweep: Mapping[str, list[Any]], names: Collection[str]) -> list[dict[str, Any]]:
+    """Every combination of the named sweeps' values."""
+    lists = {name: values for name, values in sweep.items() if name in names}
+    require_room(math.prod(map(len, lists.values())))
+    return [dict(zip(lists, values, strict=True)) for values in itertools.product(*lists.values())]
+
+
+def name_with(label: str, swept: Mapping[str, Any]) -> str:
+    """A label with its swept values, as in 'etc [m=5, env.gap=0.1]'."""
+    shown = (
+        f"{name if changes_task(name) else name.rpartition('.')[2]}={value}"
+        for name, value in swept.items()
+    )
+    return f"{label} [{', '.join(shown)}]" if swept else label
+
+
+def is_numeric(values: list[Any]) -> bool:
+    return all(isinstance(each, int | float) and not isinstance(each, bool) for each in values)
+
+
+def cells(sweep: Mapping[str, list[Any]], swept: Mapping[str, Any]) -> dict[str, Any]:
+    """Swept values as the tables have them: numbers or text, and empty where none applies."""
+    return {
+        name: swept.get(name, math.nan) if is_numeric(values) else str(swept.get(name, ""))
+        for name, values in sweep.items()
+    }

@@ -1,0 +1,74 @@
+"""Loading a user's Python file, afresh each time, in a form that can be sent to workers."""
+
+import hashlib
+import os
+import sys
+from pathlib import Path
+from types import ModuleType
+
+from bandit_gym.engine.faults import fault
+from bandit_gym.errors import InputError, did_you_mean
+from bandit_gym.source import PACKAGES
+
+
+def load_class(name: str) -> tuple[type, dict[str, str]]:
+    """The class of a `file.py:Class`, and the hashes of the files behind it."""
+    file, _, class_name = name.rpartition(":")
+    module, files = load_file(file)
+    return class_in(module, file, class_name), files
+
+
+def class_in(module: ModuleType, home: str, name: str) -> type:
+    found = getattr(module, name, None)
+    if not isinstance(found, type):
+        classes = [key for key, value in vars(module).items() if isinstance(value, type)]
+        raise InputError(f"{home} has no class {name!r}{did_you_mean(name, classes)}")
+    return found
+
+
+def load_file(name: str) -> tuple[ModuleType, dict[str, str]]:
+    """The file as a module, and hashes of it and of the neighbours that it imports.
+
+    None of them stays in `sys.modules`. So an edit is always seen, and they are pickled with
+    their code, for workers that cannot read the folder.
+    """
+    path = Path(name).expanduser().resolve()
+    if not path.is_file():
+        raise InputError(f"there is no file {name!r} (looked for {path})")
+    source, module = path.read_bytes(), ModuleType(f"bandit_gym_user_{path.stem}")
+    module.__file__ = str(path)
+    # A neighbour that was imported before may have been edited since.
+    hidden = {each: sys.modules.pop(each) for each in list(sys.modules) if is_in(each, path.parent)}
+    known, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
+    sys.modules[module.__name__] = module
+    sys.path.append(str(path.parent))
+    # Python dates cached bytecode to the second, which a quick edit can slip past.
+    sys.dont_write_bytecode = True
+    try:
+        exec(compile(source, path, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise fault(name, "loading", error) from None
+    finally:
+        sys.path.remove(str(path.parent))
+        sys.dont_write_bytecode = wrote_bytecode
+        neighbours = [each for each in set(sys.modules) - known if is_in(each, path.parent)]
+        files = [Path(str(sys.modules.pop(each).__file__)) for each in neighbours]
+        sys.modules.pop(module.__name__, None)
+        sys.modules.update(hidden)
+    # The file may have been saved again during a slow import: hash the text that ran.
+    sources = {file: file.read_bytes() for file in files} | {path: source}
+    return module, {
+        file.relative_to(path.parent).as_posix(): hashlib.sha256(sources[file]).hexdigest()
+        for file in sorted(sources)
+    }
+
+
+def is_in(module: str, folder: Path) -> bool:
+    """Whether a loaded module is Python source from the folder itself, and no installed library."""
+    top = module.partition(".")[0]
+    file = str(getattr(sys.modules[module], "__dict__", {}).get("__file__"))
+    home = f"{folder}{os.sep}{top}"
+    if not (file == f"{home}.py" or (file.startswith(home + os.sep) and file.endswith(".py"))):
+        return False
+    is_ours = (folder / "bandit_gym").is_dir() and top in PACKAGES
+    return not is_ours and not any(folder.glob("*.dist-info"))

@@ -1,0 +1,120 @@
+"""The tables that a race ends in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bandit_gym.engine.measures import Measure
+from bandit_gym.protocol import Floats
+from bandit_gym.race.execute.merging import MergedRuns
+from bandit_gym.race.plan.sweep import cells
+
+TABLE_NAMES = ("summary", "runs", "curves", "progress", "arms")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Tables:
+    experiment: dict[str, Any]
+    """Every setting, as in `experiment.json`."""
+    summary: pd.DataFrame
+    """A row for each agent, best first."""
+    runs: pd.DataFrame
+    """A row for each run."""
+    curves: pd.DataFrame
+    """Mean cumulative regret, at up to 1,000 rounds."""
+    progress: pd.DataFrame
+    """Mean total reward at the same rounds, and the share of best pulls since the one before."""
+    arms: pd.DataFrame
+    """Each arm's mean number of pulls."""
+    actions: dict[str, NDArray[Any]] = field(default_factory=dict)
+    """With `record=True`, each agent's actions, indexed by run and round."""
+    rewards: dict[str, Floats] = field(default_factory=dict)
+    """With `record=True`, its rewards likewise."""
+    winners: pd.DataFrame | None = None
+    """After a sweep of agents' arguments, each agent's best setting, played on fresh seeds."""
+
+    @property
+    def measures(self) -> tuple[Measure, ...]:
+        """Those of the race's measures that it has values for."""
+        declared = (Measure(**each) for each in self.experiment["measures"])
+        return tuple(each for each in declared if self.summary[each.name].notna().any())
+
+    @property
+    def ranked_by(self) -> Measure:
+        return ranking_measure(self.measures, self.summary)
+
+    @property
+    def measure(self) -> str:
+        """The column that agents rank by."""
+        return self.ranked_by.name
+
+
+def ranking_measure(measures: Sequence[Measure], summary: pd.DataFrame) -> Measure:
+    """The first that every agent has a value for."""
+    return next((each for each in measures if summary[each.name].notna().all()), measures[0])
+
+
+def tabulate(experiment: dict[str, Any], entries: Sequence[MergedRuns]) -> Tables:
+    parts = list(map(columns_of, entries))
+    frames = {
+        name: stack([part[name] for part in parts], entries, experiment["sweep"])
+        for name in TABLE_NAMES
+    }
+    summary, tasks = frames["summary"], list({each.entry.task: None for each in entries})
+    measure = ranking_measure(entries[0].measures, summary)
+    by_task = [tasks.index(each.entry.task) for each in entries]
+    order = np.lexsort([measure.sign * summary[measure.name].to_numpy(), np.array(by_task)])
+    frames["summary"] = summary.iloc[order].reset_index(drop=True)
+    recorded = [each for each in entries if each.rewards]
+    return Tables(
+        experiment,
+        **frames,
+        actions={each.entry.name: np.concatenate(each.actions) for each in recorded},
+        rewards={each.entry.name: np.concatenate(each.rewards) for each in recorded},
+    )
+
+
+def columns_of(merged: MergedRuns) -> dict[str, dict[str, Any]]:
+    """One entry's rows of every table."""
+    task, runs, rounds = merged.entry.task, merged.entry.runs, merged.checkpoints
+    summary: dict[str, Any] = {"runs": [runs]}
+    tables: dict[str, dict[str, Any]] = {"curves": {"round": rounds}, "progress": {"round": rounds}}
+    last_columns: dict[str, Any] = {"bound": [merged.bound / runs], "seconds": [merged.seconds]}
+    for measure in merged.measures:
+        means, errors = merged.curve(measure.name)
+        if measure.is_share:
+            recent = np.diff(means, prepend=0) / np.diff(rounds, prepend=0)
+            curve, final = (
+                {measure.name: recent.clip(0, 1)},
+                {measure.name: means[-1:] / rounds[-1]},
+            )
+        else:
+            curve = {measure.name: means, measure.error: errors}
+            final = {name: column[-1:] for name, column in curve.items()}
+        (last_columns if measure.name in task.measures else summary).update(final)
+        if measure.table:
+            tables[measure.table] |= curve
+    return tables | {
+        "summary": summary | last_columns,
+        "runs": {"run": np.arange(runs), **merged.finals},
+        "arms": {
+            "arm": np.arange(task.n_arms),
+            "name": np.array(task.names, object),
+            "pulls": merged.pulls / runs,
+        },
+    }
+
+
+def stack(
+    parts: Sequence[dict[str, Any]], entries: Sequence[MergedRuns], sweep: dict[str, list[Any]]
+) -> pd.DataFrame:
+    lengths = [len(next(iter(part.values()))) for part in parts]
+    labels = np.array([each.entry.label for each in entries], object)
+    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    swept = pd.DataFrame([cells(sweep, each.entry.swept) for each in entries])
+    columns |= {name: swept[name].to_numpy().repeat(lengths) for name in sweep}
+    return pd.DataFrame({"agent": labels.repeat(lengths), **columns})

@@ -1,0 +1,35 @@
+"""The best setting of each swept agent. Luck helped it win, so it plays again on fresh seeds."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from bandit_gym.engine.measures import Measure
+from bandit_gym.engine.seeds import MAX_SEED
+from bandit_gym.race.execute.merging import MergedRuns
+from bandit_gym.race.plan.race import Entry, Race
+from bandit_gym.race.results.tables import columns_of, stack
+
+REMATCH = " on fresh seeds"
+
+
+def rematch(
+    race: Race, entries: Sequence[MergedRuns], measure: Measure
+) -> tuple[Race, list[float]]:
+    """The race of the winners, and the figures that they won the sweep with."""
+    figures = {each.entry: float(each.curve(measure.name)[0][-1]) for each in entries}
+    rivals: dict[object, list[Entry]] = {}
+    for entry in figures:
+        rivals.setdefault((entry.label, entry.task), []).append(entry)
+    contested = (group for group in rivals.values() if len(group) > 1)
+    winners = [min(group, key=lambda entry: measure.sign * figures[entry]) for group in contested]
+    again = [replace(entry, suffix=REMATCH) for entry in winners]
+    fresh = replace(race, entries=again, seed=race.seed ^ (MAX_SEED + 1) // 2, record=False)
+    return fresh, [figures[entry] for entry in winners]
+
+
+def winners_table(race: Race, won_with: list[float], fresh: Sequence[MergedRuns]) -> pd.DataFrame:
+    """The summary on fresh seeds, with the figure that won the sweep as `in_sweep`."""
+    table = stack([columns_of(each)["summary"] for each in fresh], fresh, race.sweep)
+    return table.assign(seed=race.seed, in_sweep=won_with)

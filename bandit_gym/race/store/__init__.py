@@ -1,0 +1,1 @@
+"""Results as a folder, and back."""

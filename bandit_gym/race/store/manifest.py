@@ -1,0 +1,112 @@
+"""The contents of `experiment.json`."""
+
+import os
+import platform
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any
+
+import numpy as np
+
+from bandit_gym.engine.measures import Measure
+from bandit_gym.jit.fingerprint import fingerprint
+from bandit_gym.race.plan.identity import code_hash
+from bandit_gym.race.plan.race import Race
+from bandit_gym.source import source_hash
+
+FORMAT = 2
+PACKAGES = ("bandit-gym", "gymnasium", "numpy", "scipy", "numba", "stable-baselines3", "torch")
+FIXED_SETTINGS: tuple[str, ...] = (
+    "env",
+    "env_kwargs",
+    "problem",
+    "sweep",
+    "horizon",
+    "seed",
+    "record",
+)
+AGENT_KEYS = ("label", "name", "text", "swept", "horizon", "runs", "code_hash", "files")
+LARGEST_LISTED = 10_000
+
+
+def describe(race: Race) -> dict[str, Any]:
+    tasks = list({entry.task: None for entry in race.entries})
+    sweeps_horizon = any(name.removeprefix("env.") == "horizon" for name in race.sweep)
+    is_one_horizon = len({task.horizon for task in tasks}) == 1 and not sweeps_horizon
+    return {
+        "format": FORMAT,
+        "env": race.env,
+        "env_kwargs": plain(race.env_kwargs),
+        "problem": race.problem and repr(race.problem),
+        "sweep": plain(race.sweep),
+        "horizon": tasks[0].horizon if is_one_horizon else None,
+        "runs": race.runs,
+        "rl_runs": race.rl_runs,
+        "seed": race.seed,
+        "record": race.record,
+        "compile": race.compile,
+        "regret": tasks[0].regret_kind,
+        "data_hash": " ".join(dict.fromkeys(task.digest for task in tasks)) or None,
+        "task_hash": " ".join(dict.fromkeys(task.code for task in tasks)) or None,
+        "measures": list(map(asdict, race.measures)),
+        "agents": [
+            {
+                "label": each.label,
+                "name": each.name,
+                "text": each.text,
+                "swept": plain(each.swept),
+                "horizon": each.task.horizon,
+                "runs": each.runs,
+                "code_hash": each.code,
+                "files": each.files,
+            }
+            for each in race.entries
+        ],
+        "versions": versions(),
+        "earlier_versions": [],
+    }
+
+
+@cache
+def versions() -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    for package in PACKAGES:
+        with suppress(PackageNotFoundError):
+            found[package] = version(package)
+    return found | {"source": source_hash()}
+
+
+def plain(value: Any, is_table: bool = False) -> Any:
+    """The value as JSON can hold it. What is too large or has no such form is described."""
+    if isinstance(value, np.ndarray | np.generic):
+        is_large = value.size > LARGEST_LISTED
+        return f"<array {fingerprint(value)[:16]}>" if is_large else plain(value.tolist())
+    if isinstance(value, Mapping):
+        return {str(key): plain(item, key == "data") for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if np.ndim(value) == 1:
+        return plain(np.asarray(value))
+    if is_table:  # it has a hash of its own
+        return f"<{type(value).__name__}>"
+    return f"<{type(value).__name__} {code_hash(np.asarray(value))[:16]}>"
+
+
+def require_complete(experiment: Mapping[str, Any]) -> None:
+    """Raise a `ValueError` if a key that readers count on is missing."""
+    keys = (*FIXED_SETTINGS, "runs", "rl_runs", "regret", "data_hash", "task_hash", "agents")
+    keys += ("versions", "earlier_versions")
+    missing = [key for key in keys if key not in experiment] or [
+        key for agent in experiment["agents"] for key in AGENT_KEYS if key not in agent
+    ]
+    if missing:
+        raise ValueError(f"it lacks {missing[0]!r}")
+    for measure in experiment["measures"]:
+        Measure(**measure)

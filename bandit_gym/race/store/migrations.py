@@ -1,0 +1,29 @@
+"""Reading what earlier formats stored. The files themselves are left as they are.
+
+Format 2 names its measures, in `experiment.json` and in each batch. Format 1 had the three of the
+regret goal, by position.
+"""
+
+from dataclasses import asdict
+from typing import Any
+
+from bandit_gym.engine.goals import Regret
+from bandit_gym.race.execute.batch import by_measure
+
+FORMAT_1_MEASURES = ("cumulative_regret", "total_reward", "best_arm_share")
+
+
+def migrated_manifest(experiment: dict[str, Any]) -> dict[str, Any]:
+    if experiment["format"] > 1:
+        return experiment
+    measures = [asdict(each) for each in Regret.measures if each.name in FORMAT_1_MEASURES]
+    return experiment | {"measures": measures, "task_hash": None, "earlier_versions": []}
+
+
+def migrated_batch(arrays: dict[str, Any]) -> dict[str, Any]:
+    """An extended race has batches of both formats, so each is known by its own shape."""
+    return arrays | {
+        name: by_measure(arrays[name], FORMAT_1_MEASURES[:width])
+        for name, width in (("finals", 2), ("means", 3), ("squares", 3))
+        if arrays[name].shape[1:] == (width,)
+    }

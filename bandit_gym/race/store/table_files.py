@@ -1,0 +1,175 @@
+"""The tables as files, and back."""
+
+import json
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.lib.npyio import NpzFile
+
+from bandit_gym.errors import InputError
+from bandit_gym.files import drafted
+from bandit_gym.race.plan.sweep import is_numeric
+from bandit_gym.race.results.tables import TABLE_NAMES, Tables
+from bandit_gym.race.store.manifest import FORMAT, require_complete
+from bandit_gym.race.store.migrations import migrated_manifest
+
+MANIFEST, RECORD, WINNERS = "experiment.json", "record.npz", "winners.csv"
+SUMMARY = "summary.csv"
+"""The first file to go and the last table to come: where it is, the tables are of one race."""
+RESULT_FILES = (
+    *(SUMMARY, *(f"{name}.csv" for name in TABLE_NAMES), WINNERS, RECORD),
+    *("standings.csv", "regret.png", "sweep.png", "report.html"),
+)
+BOARDS, EVENTS = "tensorboard", "events.out.tfevents.{}.bandit-gym"
+REMEDY = "run the race's command again, which goes on from its finished runs"
+TEXT_COLUMNS = ("agent", "name")
+# A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+NEEDS_APOSTROPHE = re.compile(r"(?!-\d+(\.\d+)?\Z)[=+\-@\t\r']")
+
+
+def write_manifest(experiment: dict[str, Any], folder: Path) -> None:
+    """Say which race the folder is for. Another's results go first, or they would pass as its."""
+    path = folder / MANIFEST
+    content = f"{json.dumps(experiment, indent=2, ensure_ascii=False)}\n".encode()
+    if path.exists() and path.read_bytes() == content:
+        return
+    with drafted(path) as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())  # all else can be made again after a power cut
+        remove_results(folder)
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(f"{folder} holds no results: it has no {MANIFEST}")
+    try:
+        experiment: dict[str, Any] = json.loads(path.read_bytes())
+        if experiment["format"] <= FORMAT:
+            require_complete(experiment := migrated_manifest(experiment))
+            return experiment
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f"{path} is damaged, or is not bandit-gym's ({error}); restore it, or race in another"
+            " folder"
+        ) from None
+    raise InputError(
+        f"{folder} has format version {experiment['format']}, and this bandit-gym reads up to"
+        f" version {FORMAT}; upgrade bandit-gym"
+    )
+
+
+def remove_results(folder: Path) -> None:
+    """Remove what is made from the batches, and nothing that a user has put beside it."""
+    for name in RESULT_FILES:
+        (folder / name).unlink(missing_ok=True)
+    for log in list(folder.glob(f"{BOARDS}/*/{EVENTS.format('*')}")):
+        log.unlink()
+        with suppress(OSError):
+            log.parent.rmdir()
+
+
+def write_tables(tables: Tables, folder: Path) -> None:
+    remove_results(folder)
+    if tables.winners is not None:
+        write_csv(tables.winners, folder / WINNERS)
+    if tables.actions:
+        arrays: dict[str, Any] = {}
+        for place, agent in enumerate(tables.experiment["agents"]):
+            if (label := agent["name"]) in tables.actions:
+                arrays[f"actions_{place}"] = tables.actions[label]
+                arrays[f"rewards_{place}"] = tables.rewards[label]
+        write_arrays(arrays, folder / RECORD)
+    for name in sorted(TABLE_NAMES, key=lambda name: name == "summary"):
+        write_csv(getattr(tables, name), folder / f"{name}.csv")
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    def guard(text: object) -> object:
+        return f"'{text}" if isinstance(text, str) and NEEDS_APOSTROPHE.match(text) else text
+
+    texts = frame.select_dtypes(exclude=["number", "bool"])
+    guarded = {
+        str(name): column.map({text: guard(text) for text in column.unique()})
+        for name, column in texts.items()
+    }
+    with drafted(path) as file:
+        # With CRLF line ends, as the CSV standard has them, a lone CR in a name gets its quotes.
+        frame.assign(**guarded).to_csv(file, index=False, lineterminator="\r\n")
+
+
+def write_arrays(arrays: dict[str, Any], path: Path) -> None:
+    with drafted(path) as file:
+        np.savez(file, **arrays)
+
+
+def read_arrays(path: Path) -> dict[str, Any] | None:
+    """The arrays in a file, or None if it is missing, fails its checksums or holds a pickle."""
+    try:
+        with path.open("rb") as file, NpzFile(file, allow_pickle=False) as packed:
+            # NumPy alone would trust a damaged header, and stop short of the checksum.
+            is_whole = packed.zip and packed.zip.testzip() is None
+            return {name: np.asarray(packed[name]) for name in packed} if is_whole else None
+    except MemoryError:
+        raise
+    except Exception:  # each decompressor that a stray bit can select has its own error
+        return None
+
+
+def read_tables(folder: Path) -> Tables:
+    experiment = read_manifest(folder)
+    texts = [
+        *TEXT_COLUMNS,
+        *(name for name, values in experiment["sweep"].items() if not is_numeric(values)),
+    ]
+    frames = {name: read_csv(folder / f"{name}.csv", texts) for name in TABLE_NAMES}
+    require_agreement(frames, folder)
+    winners = read_csv(folder / WINNERS, texts) if (folder / WINNERS).exists() else None
+    arrays = read_arrays(folder / RECORD) if experiment["record"] else {}
+    if arrays is None:
+        raise InputError(f"{folder / RECORD} is missing or damaged; {REMEDY}")
+    labels = [agent["name"] for agent in experiment["agents"]]
+    actions, rewards = (
+        {label: arrays[key] for at, label in enumerate(labels) if (key := f"{kind}_{at}") in arrays}
+        for kind in ("actions", "rewards")
+    )
+    return Tables(experiment, **frames, actions=actions, rewards=rewards, winners=winners)
+
+
+def read_csv(path: Path, texts: list[str]) -> pd.DataFrame:
+    if not path.is_file():
+        raise InputError(f"{path} is missing, so the race has not finished; {REMEDY}")
+    converters = dict.fromkeys(texts, lambda text: text.removeprefix("'"))
+    try:
+        require_last_line(path)
+        frame = pd.read_csv(path, converters=converters, keep_default_na=False)
+        for name in frame.select_dtypes(exclude="number").columns.difference(texts):
+            frame[name] = frame[name].replace("", "nan").astype(float)
+    except ValueError as error:
+        raise InputError(f"{path} is damaged ({error}); {REMEDY}") from None
+    return frame
+
+
+def require_agreement(frames: dict[str, pd.DataFrame], folder: Path) -> None:
+    """A file that has lost whole rows or columns still parses."""
+    summary = frames["summary"]
+    for name, frame in frames.items():
+        is_whole = "agent" in frame and "runs" in summary and len(frame) > 0
+        if not is_whole or set(frame["agent"]) != set(summary["agent"]):
+            raise InputError(f"{folder / name}.csv or the summary lacks rows or columns; {REMEDY}")
+    if len(frames["runs"]) != summary["runs"].sum():
+        raise InputError(f"{folder / 'runs.csv'} has other runs than the summary; {REMEDY}")
+
+
+def require_last_line(path: Path) -> None:
+    """Pandas would read half a number as a whole one."""
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - 1, 0))
+        if file.read() != b"\n":
+            raise ValueError("its last line is cut short")

@@ -1,0 +1,118 @@
+"""Agents by name. Ours declare themselves with `register`; other packages' are entry points."""
+
+import importlib.util
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, wraps
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any
+
+from bandit_gym.errors import CannotPlay, InputError, did_you_mean
+from bandit_gym.marks import Class
+from bandit_gym.protocol import Problem
+from bandit_gym.source import is_installed_here
+
+
+@dataclass(frozen=True)
+class Need:
+    """A condition on the problems that an agent plays."""
+
+    what: str
+    is_met: Callable[[Any, Problem], bool]
+    """Takes the agent, whose arguments may waive the need."""
+    advice: Callable[[Problem], str]
+    """What to use where it is not met. `NAME` stands for the agent's name."""
+
+    def require(self, name: str, agent: object, problem: Problem) -> None:
+        if not self.is_met(agent, problem):
+            advice = self.advice(problem).replace("NAME", name)
+            raise CannotPlay(f"{name} needs {self.what}; {advice}")
+
+
+@dataclass(frozen=True)
+class Declaration:
+    cls: type
+    needs: Sequence[Need]
+    default: int | None
+    style: str | None
+
+
+DECLARED: dict[str, Declaration] = {}
+
+
+def register(
+    name: str, *needs: Need, default: int | None = None, style: str | None = None
+) -> Callable[[Class], Class]:
+    """Declare a built-in agent. Its `reset` then refuses a problem that does not meet its needs.
+
+    With a `default`, it races when no agents are named, in that place of their order. `style` is
+    its line in every figure: a colour of the palette and any dashes, as in "blue dashed".
+    """
+
+    def declare(cls: Any) -> Any:
+        DECLARED[name] = Declaration(cls, needs, default, style)
+        if needs and (unchecked := getattr(cls, "reset", None)):
+
+            @wraps(unchecked)
+            def reset(self: object, problem: Problem, rng: object) -> None:
+                for need in needs:
+                    need.require(name, self, problem)
+                unchecked(self, problem, rng)
+
+            cls.reset = reset
+        return cls
+
+    return declare
+
+
+@cache
+def declarations() -> dict[str, Declaration]:
+    """The built-in agents, or none if another package hides them."""
+    for point in entry_points(group="bandit_gym.declarations"):
+        if not hiding_package(point):
+            point.load()
+    return DECLARED
+
+
+@cache
+def plugins() -> dict[str, EntryPoint]:
+    return {point.name: point for point in entry_points(group="bandit_gym.agents")}
+
+
+def registered() -> list[str]:
+    """Every name, the built-in ones first."""
+    return list(dict.fromkeys([*sorted(declarations()), *plugins()]))
+
+
+def class_named(name: str) -> Any:
+    """The class registered under a name. A built-in one wins over another package's."""
+    if name in declarations():
+        return declarations()[name].cls
+    if name in plugins():
+        return plugins()[name].load()
+    if name.endswith(".py"):
+        raise InputError(f"name the class in the file too, as in '{name}:MyAgent'")
+    require_our_agents()
+    raise InputError(
+        f"unknown agent {name!r}{did_you_mean(name, registered())} See bandit-gym list"
+    )
+
+
+def hiding_package(point: EntryPoint) -> str | None:
+    """Where an import of the entry point's module would lead, if not to ours."""
+    spec = importlib.util.find_spec(point.module)
+    origin = spec.origin if spec else None
+    return None if is_installed_here(origin) else str(origin)
+
+
+def require_our_agents() -> None:
+    """Explain it if the built-in agents cannot be had."""
+    if declarations():
+        return
+    for point in entry_points(group="bandit_gym.declarations"):
+        raise InputError(
+            f"the built-in agents are hidden by another package named {point.module!r}, at"
+            f" {hiding_package(point)}. Rename it or run from another folder; if it is"
+            " openai-agents, use a separate virtual environment"
+        )
+    raise InputError("bandit-gym's installation is older than its code; run pip install -e . again")

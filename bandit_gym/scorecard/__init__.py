@@ -1,0 +1,1 @@
+"""One agent on a fixed suite of tasks."""
