@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from bandit_gym.marks import between_rounds as between_rounds
 from bandit_gym.marks import compiled as compiled
+from bandit_gym.marks import is_compiled as is_compiled
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]

@@ -6,9 +6,13 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
+import gymnasium as gym
 import pytest
 from support import ROOT
+
+from bandit_gym.registry import declarations
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -28,8 +32,9 @@ def clone(tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
 def test_python_examples_run(page, clone):
     scope = {"__name__": "example"}
-    for block in blocks(page, "python"):
-        exec(block, scope)
+    with patch.dict(declarations()), patch.dict(gym.registry):
+        for block in blocks(page, "python"):
+            exec(block, scope)
     assert scope.keys() > {"__name__", "__builtins__"}
 
 

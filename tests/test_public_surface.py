@@ -8,14 +8,26 @@ import gymnasium as gym
 from gymnasium.envs.registration import load_env_creator
 from support import ENV_IDS, ROOT
 
+import agents
 from agents.rl import SB3VecEnv
 from bandit_gym import Results
+from bandit_gym.checkup import Checkup, Finding
 from bandit_gym.cli import COMMANDS
 from bandit_gym.registry import class_named, registered
 from bandit_gym.theory import Design
 
-MODULES = ["bandit_gym", "bandit_gym.theory", "bandit_gym.envs.wrappers", "agents"]
-MADE_BY_US = BaseException, Results, Design
+MODULES = [
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    for package in ("bandit_gym", "agents")
+    for path in sorted((ROOT / package).rglob("*.py"))
+    if "\n__all__ = " in path.read_text()
+]
+MADE_BY_US = BaseException, Results, Design, Checkup, Finding
+SHORT_PATHS = """
+    action_elimination ada_ucb anytime_ucb bayes_optimal cover doubling epsilon_greedy erm etc exp3
+    ftl gittins greedy hedge horizon_ucb kl_ucb lazy_ftl lin_elimination lin_thompson linucb meta
+    moss phased_elimination rl thompson ucb ucb1 uniform
+"""
 
 
 def described(name, value, by_position=True):
@@ -34,6 +46,14 @@ def surface():
     for module in map(importlib.import_module, MODULES):
         for name in module.__all__:
             yield from described(f"{module.__name__}.{name}", getattr(module, name))
+    for name, member in vars(Results).items():
+        if not name.startswith("_"):
+            yield from described(f"bandit_gym.Results.{name}", member)
+    for path in SHORT_PATHS.split():
+        module = importlib.import_module(f"agents.{path}")
+        for name in agents.__all__:
+            if getattr(vars(module).get(name), "__module__", "").startswith(module.__name__):
+                yield f"agents.{path}.{name}"
     yield from described("agents.rl.SB3VecEnv", SB3VecEnv)
     for name in sorted(registered()):
         yield f"agent {name} is {class_named(name).__name__}"
@@ -57,4 +77,4 @@ def test_all_that_is_public_is_listed():
 
 
 if __name__ == "__main__":
-    print(*surface(), sep="\n")
+    print(*dict.fromkeys(surface()), sep="\n")

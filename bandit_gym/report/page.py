@@ -44,7 +44,8 @@ def write_page(tables: Tables, path: Path) -> None:
 def task_data(tables: Tables, stride: int) -> dict[str, Any]:
     styles, agents, names = styles_for(tables.summary["agent"]), [], []
     first, measures = tables.ranked_by, [each for each in tables.measures if not each.is_share]
-    table, curves = standings(tables), curves_by_label(tables, first)
+    drawn = first if first.table else next(each for each in measures if each.table)
+    table, curves = standings(tables), curves_by_label(tables, drawn)
     all_arms, all_runs = rows_by_label(tables.arms), rows_by_label(tables.runs)
     for runs, row in zip(tables.summary["runs"], table.to_dict("records"), strict=True):
         label = row["agent"]
@@ -56,8 +57,8 @@ def task_data(tables: Tables, stride: int) -> dict[str, Any]:
                 "label": label,
                 **styles[label]._asdict(),
                 "rounds": curve["round"].tolist(),
-                "mean": brief(curve[first.name]),
-                "band": brief(margin(curve[first.error], runs)),
+                "mean": brief(curve[drawn.name]),
+                "band": brief(margin(curve[drawn.error], runs)),
                 "spread": {
                     m.title: brief(np.percentile(finals[m.name], PERCENTILES)) for m in measures
                 },
@@ -69,6 +70,7 @@ def task_data(tables: Tables, stride: int) -> dict[str, Any]:
     return {
         "title": headline(tables.experiment),
         "measure": first.title,
+        "curve": drawn.title,
         "measures": [each.title for each in measures],
         "headings": list(cells),
         "rows": list(zip(*cells.values(), strict=True)),

@@ -3,12 +3,15 @@
 import copy
 import math
 import pickle
+from contextlib import nullcontext
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from support import AGENT_TEXTS, ENV_IDS, arguments_for, build, gym_loop, make, race
 
 from bandit_gym import CannotPlay
+from bandit_gym.registry import declarations
 
 pytestmark = pytest.mark.parametrize("text", AGENT_TEXTS)
 
@@ -34,11 +37,12 @@ def within_reach(text, horizon):
 def can_play(text, env_id, **arguments):
     env = make(env_id, **arguments)
     env.reset(seed=0)
-    try:
-        build(text).reset(env.unwrapped.problem, np.random.default_rng(0))
-    except CannotPlay:
-        return False
-    return True
+    return meets_needs(text, env.unwrapped.problem)
+
+
+def meets_needs(text, problem):
+    needs = declarations()[text.partition("(")[0]].needs
+    return all(need.is_met(build(text), problem) for need in needs)
 
 
 def home_of(text, horizon):
@@ -76,6 +80,16 @@ def test_plays_every_task_or_names_an_agent_that_can(text):
         else:
             with pytest.raises(CannotPlay, match=r"use \w"):
                 gym_loop(env, build(text))
+
+
+def test_plays_without_a_horizon_or_declares_that_it_needs_one(text):
+    env_id, arguments = home_of(text, horizon=8)
+    env = make(env_id, **arguments)
+    env.unwrapped.task.problem = problem = replace(env.unwrapped.problem, horizon=None)
+    with (
+        nullcontext() if meets_needs(text, problem) else pytest.raises(CannotPlay, match="horizon")
+    ):
+        assert len(gym_loop(env, build(text))[0]) == 8
 
 
 def test_no_arm_is_favoured_as_the_first_pull(text):

@@ -57,7 +57,7 @@ function drawCurves() {
     line(80, y(tick), right, y(tick), { stroke: "#e6e6e6" }),
     text(74, y(tick) + 4, "end", number(tick)),
   ]);
-  parts.push(svg("g", { transform: "rotate(-90)" }, text(-height / 2, 14, "middle", task().measure)));
+  parts.push(svg("g", { transform: "rotate(-90)" }, text(-height / 2, 14, "middle", task().curve)));
   // Names stand at the curves' ends, pushed apart where they would overlap.
   const byHeight = [...agents].sort((a, b) => a.mean.at(-1) - b.mean.at(-1));
   let last = Infinity;

@@ -1,0 +1,32 @@
+"""The layers that `pyproject.toml` states hold, and an agent is one file."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from support import ROOT, python
+
+
+def test_each_package_imports_only_from_those_below_it():
+    words = [Path(sys.executable).with_name("lint-imports"), "--no-cache"]
+    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def test_the_architecture_pages_agent_needs_only_its_own_file(tmp_path):
+    for package in ("agents", "bandit_gym"):
+        shutil.copytree(ROOT / package, tmp_path / package)
+    page = (ROOT / "docs/architecture.md").read_text()
+    source = page.split("```python\n")[1].split("```")[0].replace("style=", "default=99, style=")
+    (tmp_path / "agents/stochastic/toy.py").write_text(source)
+    script = """
+        from bandit_gym.cli import main
+        from bandit_gym.race.plan.race import plan_race
+        main(["list", "toy"])
+        for env in ("Bandit-Bernoulli-v0", "Bandit-TwoArm-v0"):
+            print(plan_race(env, horizon=20_000).entries[-1].label)
+    """
+    printed = python(script, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    assert printed.split()[-6:] == ["It", "needs:", "bounded", "rewards", "toy", "epsilon-greedy"]
