@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 import pandas as pd
 
-from bandit_gym.arguments import one_of
+from bandit_gym.arguments import folder_path, one_of
 from bandit_gym.errors import AgentError
 from bandit_gym.protocol import Agent, Learner, Problem
 from bandit_gym.race.execute.agent_runs import AgentRuns, BatchStore
@@ -57,7 +57,8 @@ class Results(Tables):
         from bandit_gym.report.sweep_plot import draw_panel, draw_sweep
 
         drawable = {each.name: each for each in self.measures if not each.is_share}
-        chosen = drawable[one_of("measure", measure or self.measure, list(drawable))]
+        name = self.measure if measure is None else measure
+        chosen = drawable[one_of("measure", name, list(drawable))]
         swept = list(self.experiment["sweep"])
         if ax is None:
             from matplotlib import pyplot
@@ -73,7 +74,7 @@ class Results(Tables):
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the tables, plots, page and TensorBoard logs. A folder in use is refused."""
-        path = Path(folder).expanduser()
+        path = folder_path("folder", folder)
         with claimed(path, self.experiment):
             write_all(self, path)
 
@@ -87,7 +88,7 @@ class Results(Tables):
 
 def load(folder: str | os.PathLike[str]) -> Results:
     """Read back a folder from `train.py`, `compare(out=…)` or `Results.save`."""
-    return Results(**vars(read_tables(Path(folder).expanduser())))
+    return Results(**vars(read_tables(folder_path("folder", folder))))
 
 
 def compare(
@@ -148,8 +149,9 @@ def compare(
         record=record,
         compile=compile,
     )
+    folder = None if out is None else folder_path("out", out)
     with local_executor(jobs) if executor is None else users_executor(executor, jobs) as executor:
-        return run_race(race, executor, None if out is None else Path(out).expanduser(), progress)
+        return run_race(race, executor, folder, progress)
 
 
 def run_race(race: Race, executor: Executor, out: Path | None, progress: bool) -> Results:

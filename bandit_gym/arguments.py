@@ -1,10 +1,14 @@
 """Checks on the values that users pass. Each returns the value in one plain type."""
 
+import copy
 import inspect
 import math
 import numbers
+import os
 import reprlib
+import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -84,12 +88,19 @@ def array(
     largest = np.finfo(np.float64).max if any_size else LARGEST
     if values.ndim != ndim or values.size == 0:
         raise misshapen
-    for place in np.argwhere(~((np.abs(values) <= largest) & (least <= values) & (values <= most)))[
-        :1
-    ]:
+    is_valid = (max(least, -largest) <= values) & (values <= min(most, largest))
+    if not is_valid.all():
+        place = np.argwhere(~is_valid)[0]
         number(f"{name}{place.tolist()}", float(values[tuple(place)]), least=least, most=most)
     values.flags.writeable = False
     return values
+
+
+def folder_path(name: str, value: object) -> Path:
+    """An empty text would mean the current folder."""
+    if not isinstance(value, str | os.PathLike) or not os.fspath(value).strip():
+        raise InputError(f"{name} must be the name of a folder; got {value!r}")
+    return Path(value).expanduser()
 
 
 def refuse_unknown(owner: str, given: Collection[str], known: Collection[str]) -> None:
@@ -100,11 +111,30 @@ def refuse_unknown(owner: str, given: Collection[str], known: Collection[str]) -
             raise InputError(f"{owner} has no argument {name!r}{did_you_mean(name, known)} {takes}")
 
 
+def copy_for_a_run(owner: str, value: Built) -> Built:
+    try:
+        return copy.deepcopy(value)
+    except Exception as error:
+        raise InputError(
+            f"each run needs its own copy of {owner}, which cannot be copied ({error}). Keep only"
+            " settings in __init__, and make files, locks and the like in reset()"
+        ) from None
+
+
+def signature_of(function: Callable[..., Any]) -> inspect.Signature:
+    """Its parameters, even if their annotations name what is imported only for type checkers."""
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        return inspect.signature(function, annotation_format=Format.STRING)
+    return inspect.signature(function)
+
+
 def construct(
     owner: str, maker: Callable[..., Built], args: Sequence[Any], kwargs: Mapping[str, Any]
 ) -> Built:
     """Call `maker`, with a plain message if the arguments do not fit its signature."""
-    signature = inspect.signature(maker)
+    signature = signature_of(maker)
     if all(each.kind is not each.VAR_KEYWORD for each in signature.parameters.values()):
         refuse_unknown(owner, kwargs, signature.parameters)
     try:

@@ -7,7 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-PARTIAL = ".partial"
+DRAFTS = f".{'[0-9a-f]' * 16}.partial"
+"""The pattern of the files that `drafted` leaves if its process is killed."""
 ADVICE = {
     errno.ENOSPC: "the disk is full; free some space",
     errno.EDQUOT: "your quota on the disk is full; free some space",
@@ -22,7 +23,7 @@ ADVICE = {
 def drafted(path: Path) -> Iterator[BinaryIO]:
     """A file to write to, which takes the place of `path` in one step once it is whole."""
     # Without the file's own name in it, since TensorBoard reads anything that looks like a log.
-    draft = path.with_name(f".{os.urandom(8).hex()}{PARTIAL}")
+    draft = path.with_name(f".{os.urandom(8).hex()}.partial")
     try:
         with draft.open("wb") as file:
             yield file

@@ -1,6 +1,8 @@
 """The whole contract: what an agent is, what it may know, and what a task is."""
 
+import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
 
@@ -8,6 +10,8 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
+from bandit_gym.arguments import array, number, one_of, whole
+from bandit_gym.errors import InputError
 from bandit_gym.marks import between_rounds as between_rounds
 from bandit_gym.marks import compiled as compiled
 from bandit_gym.marks import is_compiled as is_compiled
@@ -23,6 +27,10 @@ class BetaPrior:
     alpha: float = 1.0
     beta: float = 1.0
 
+    def __post_init__(self) -> None:
+        number("alpha", self.alpha, above=0)
+        number("beta", self.beta, above=0)
+
 
 @dataclass(frozen=True)
 class NormalPrior:
@@ -31,6 +39,10 @@ class NormalPrior:
     mean: float = 0.0
     std: float = 1.0
 
+    def __post_init__(self) -> None:
+        number("mean", self.mean)
+        number("std", self.std, above=0)
+
 
 @dataclass(frozen=True, eq=False)
 class GridPrior:
@@ -38,6 +50,13 @@ class GridPrior:
 
     means: Floats
     weights: Floats
+
+    def __post_init__(self) -> None:
+        means = array("means", self.means, ndim=2, least=0, most=1)
+        weights = array("weights", self.weights, least=0)
+        if len(weights) != len(means) or not weights.any():
+            raise InputError(f"weights needs an entry for each of {len(means)} rows, not all zero")
+        vars(self).update(means=means, weights=weights)
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -50,6 +69,10 @@ class GridPrior:
         return hash(np.shape(self.means))
 
 
+class Default(float):
+    """A default value, which can be told from the same value given."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Problem:
     """All that an agent may know of a task. It never holds the true means."""
@@ -57,8 +80,8 @@ class Problem:
     n_arms: int
     horizon: int | None = None
     """The number of pulls, or None if it is unknown."""
-    sigma: float = 1.0
-    """The noise's sub-Gaussian scale: its standard deviation, or half the range of rewards."""
+    sigma: float = Default(1.0)
+    """The noise's sub-Gaussian scale. By default half of `reward_range`, or 1 without one."""
     reward_range: tuple[float, float] | None = None
     """The lowest and highest reward, or None if rewards are unbounded."""
     feedback: Literal["bandit", "full"] = "bandit"
@@ -71,6 +94,38 @@ class Problem:
     """A bound on the length of a linear task's unknown vector."""
     prior: BetaPrior | NormalPrior | GridPrior | None = None
     """The distribution that the task's means were drawn from, if there is one."""
+
+    def __post_init__(self) -> None:
+        limits = checked_range(self.reward_range)
+        sigma = self.sigma
+        if limits and isinstance(sigma, Default):
+            sigma = (limits[1] - limits[0]) / 2
+        one_of("feedback", self.feedback, ("bandit", "full"))
+        one_of("action", self.action, ("arm", "mixture"))
+        one_of("context", self.context, ("none", "row", "fixed-arms", "changing-arms"))
+        vars(self).update(
+            n_arms=whole("n_arms", self.n_arms),
+            horizon=None if self.horizon is None else whole("horizon", self.horizon),
+            sigma=number("sigma", sigma, least=0),
+            reward_range=limits,
+            n_features=whole("n_features", self.n_features, least=int(self.context != "none")),
+            norm_bound=number("norm_bound", self.norm_bound, least=0),
+        )
+        if not isinstance(prior := self.prior, BetaPrior | NormalPrior | GridPrior | None):
+            raise InputError(f"prior must be a BetaPrior, NormalPrior or GridPrior; got {prior!r}")
+        if isinstance(prior, GridPrior) and prior.means.shape[1] != self.n_arms:
+            raise InputError(f"each row of the prior's means needs {self.n_arms} entries")
+
+
+def checked_range(given: Any) -> tuple[float, float] | None:
+    """A range with an infinite end, as older Gym envs have, is none."""
+    if given is None:
+        return None
+    with suppress(TypeError, ValueError):
+        low, high = map(float, given)
+        if low < high and not isinstance(given, str):
+            return (low, high) if math.isfinite(high - low) else None
+    raise InputError(f"reward_range must be (low, high), with low below high; got {given!r}")
 
 
 @runtime_checkable

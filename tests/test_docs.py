@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import gymnasium as gym
 import pytest
 from support import ROOT
 
+from bandit_gym.cli import parse
 from bandit_gym.registry import declarations
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -44,6 +46,32 @@ def test_the_readmes_commands_run(clone):
     assert done.returncode == 0, done.stderr
     assert "shorter form" in done.stdout
     assert Path("runs/mine/regret.png").exists()
+
+
+SMALL = {
+    "train": "--runs 2 --rl-runs 1 --horizon 12 --jobs 1 --no-compile",
+    "meta-train": "--horizon 12 --steps 1000",
+    "check": "--no-compile",
+}
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES[1:] if blocks(p, "sh")], ids=lambda p: p.name)
+def test_the_docs_commands_run_at_a_small_size(page, clone, command, request, monkeypatch):
+    """Those that have no small size, and tests of their own, are only parsed."""
+    monkeypatch.setattr("agents.meta.curve.MOST_RUNS", 2)
+    agent = Path("examples/my_agent.py").read_text()
+    Path("my_agent.py").write_text(f"{agent}\nMine = Optimist")
+    for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
+        program, *words = shlex.split(line.replace("python train.py", "bandit-gym train"))
+        for table in (each for each in words if each.endswith(".csv") and "/" not in each):
+            shutil.copy(request.getfixturevalue("real_data") / table, table)
+        if program == "python":
+            assert (ROOT / words[0]).is_file()
+        elif words[0] in SMALL:
+            status, _, errors = command(*words, *SMALL[words[0]].split())
+            assert status == 0, errors
+        else:
+            assert parse(words).command in ("study", "score")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -6,6 +6,8 @@ from bandit_gym.protocol import BetaPrior, Floats, GridPrior, NormalPrior, Probl
 from bandit_gym.registry import register
 from bandit_gym.theory import thompson_bayes_bound
 
+UNIFORM = BetaPrior()
+
 
 @register("thompson", default=11, style="green")
 @compiled
@@ -13,7 +15,8 @@ class Thompson:
     """Draw the arms' means from the posterior, and pull the best arm of the draw.
 
     The model follows the problem: a grid over one shared parameter if that is its prior, a Beta
-    for each arm if rewards are bounded, and otherwise a normal for each arm, with noise `sigma`.
+    for each arm if rewards are bounded, and otherwise a normal for each arm. Given a `sigma`, it
+    always takes the normal, with that noise.
 
     Averaged over tasks drawn from the prior, with rewards in [0, 1], regret is at most
     sqrt(n * T * log(n) / 2) (Thompson 1933; the bound is Russo and Van Roy's, 2016).
@@ -26,15 +29,16 @@ class Thompson:
 
     def reset(self, problem: Problem, rng: np.random.Generator) -> None:
         n_arms, prior = problem.n_arms, problem.prior
-        if isinstance(prior, GridPrior):
-            self.posterior = GridPosterior(prior, rng)
-        elif isinstance(prior, BetaPrior):
-            self.posterior = BetaPosterior(n_arms, prior, problem.reward_range or (0, 1), rng)
-        elif problem.reward_range and not isinstance(prior, NormalPrior):
-            self.posterior = BetaPosterior(n_arms, BetaPrior(), problem.reward_range, rng)
-        else:
+        is_unbounded = problem.reward_range is None and prior is None
+        if self.given_sigma is not None or is_unbounded or isinstance(prior, NormalPrior):
+            normal = prior if isinstance(prior, NormalPrior) else None
             sigma = noise_scale(self.given_sigma, problem)
-            self.posterior = NormalPosterior(n_arms, prior, sigma, rng)
+            self.posterior = NormalPosterior(n_arms, normal, sigma, rng)
+        elif isinstance(prior, GridPrior):
+            self.posterior = GridPosterior(prior, rng)
+        else:
+            limits = problem.reward_range or (0, 1)
+            self.posterior = BetaPosterior(n_arms, prior or UNIFORM, limits, rng)
 
     def act(self, observation: object) -> int:
         return self.posterior.best_of_a_draw()
@@ -45,6 +49,7 @@ class Thompson:
         self.posterior.observe(action, reward)
 
     def regret_bound(self, problem: Problem, gaps: Floats) -> float | None:
-        if problem.horizon is None or not isinstance(problem.prior, BetaPrior | GridPrior):
+        uses_prior = self.given_sigma is None and isinstance(problem.prior, BetaPrior | GridPrior)
+        if problem.horizon is None or not uses_prior:
             return None
         return thompson_bayes_bound(problem.n_arms, problem.horizon)

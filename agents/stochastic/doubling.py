@@ -1,10 +1,13 @@
+import copy
+from collections.abc import Iterator
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from bandit_gym.arguments import one_of
-from bandit_gym.errors import InputError
+from bandit_gym.errors import CannotPlay, InputError
 from bandit_gym.protocol import Agent, Floats, Problem, between_rounds, compiled, theorem_of
 from bandit_gym.registry import register
 
@@ -28,10 +31,22 @@ class Doubling:
             raise InputError(f"it needs an agent to restart, as in doubling(moss); got {agent!r}")
         self.agent = agent
         self.schedule = one_of("schedule", schedule, ("geometric", "squaring"))
+        self.accepted: Problem | None = None
 
     def reset(self, problem: Problem, rng: np.random.Generator) -> None:
-        self.problem, self.rng = problem, rng
+        self.problem, self.rng, self.rounds_before = problem, rng, 0
+        if problem.horizon and problem != self.accepted:
+            self.require_playable(problem, max(self.epochs(problem.horizon)))
+            self.accepted = problem
         self.begin(FIRST_EPOCH)
+
+    def require_playable(self, problem: Problem, epoch: int) -> None:
+        """Let a copy of the agent refuse the longest epoch now, and not in mid-run."""
+        try:
+            trial = copy.deepcopy(self.agent)
+            trial.reset(replace(problem, horizon=epoch), np.random.default_rng(0))
+        except CannotPlay as refusal:
+            raise CannotPlay(f"doubling's last epoch has {epoch:,} pulls, and {refusal}") from None
 
     def act(self, observation: Any) -> int | Floats:
         return self.agent.act(observation)
@@ -44,7 +59,10 @@ class Doubling:
 
     @between_rounds
     def restart(self) -> None:
-        self.begin(self.epoch_after(self.epoch))
+        self.rounds_before += self.epoch
+        is_over = self.rounds_before == self.problem.horizon
+        with suppress(CannotPlay) if is_over else nullcontext():
+            self.begin(self.epoch_after(self.epoch))
 
     def begin(self, epoch: int) -> None:
         self.epoch = self.rounds_left = epoch
@@ -53,14 +71,15 @@ class Doubling:
     def epoch_after(self, epoch: int) -> int:
         return min(epoch * (2 if self.schedule == "geometric" else epoch), LONGEST_EPOCH)
 
+    def epochs(self, horizon: int) -> Iterator[int]:
+        played, epoch = 0, FIRST_EPOCH
+        while played < horizon:
+            yield epoch
+            played, epoch = played + epoch, self.epoch_after(epoch)
+
     def regret_bound(self, problem: Problem, gaps: Floats) -> float | None:
         # Against a best arm in hindsight, a part of an epoch can cost more than the whole.
         if problem.horizon is None or len(gaps) == 0 or not (theorem := theorem_of(self.agent)):
             return None
-        total, played, epoch = 0.0, 0, FIRST_EPOCH
-        while played < problem.horizon:
-            bound = theorem(replace(problem, horizon=epoch), gaps)
-            if bound is None:
-                return None
-            total, played, epoch = total + bound, played + epoch, self.epoch_after(epoch)
-        return total
+        bounds = [theorem(replace(problem, horizon=n), gaps) for n in self.epochs(problem.horizon)]
+        return None if None in bounds else sum(filter(None, bounds), 0.0)

@@ -30,6 +30,8 @@ class ETC:
     ) -> None:
         if m is not None and gap is not None:
             raise InputError("give m or gap, not both: gap only serves to compute m")
+        if sigma is not None and gap is None:
+            raise InputError("sigma only serves to compute m from gap; give gap too, or no sigma")
         self.given_m = None if m is None else whole("m", m, most=2**62)
         self.gap = optional("gap", gap, above=0)
         self.given_sigma = optional("sigma", sigma, least=0)

@@ -43,12 +43,13 @@ def compare_both_ways(agent: Any, easy: EasyTask, is_marked: bool) -> Finding:
 
     compiled_play, plain_seconds, fast_seconds = CompiledPlay(), 0.0, 0.0
     # Where no arm is the best, choices stay close, and a small error changes one.
-    for best in (None, 0):
-        plain, fast = (fresh_run(agent, easy, best) for _ in range(2))
+    for number, best in enumerate((None, 0)):
+        plain = fresh_run(agent, easy, best, number)
         try:
             plain_seconds += seconds_of(Run.play, plain)
         except (Exception, SystemExit) as error:
             raise crash(easy, f"round {plain.round + 1:,}", error) from None
+        fast = fresh_run(agent, easy, best, number)
         try:
             compiled_play.prepare(fast)
             fast_seconds += seconds_of(compiled_play, fast)
@@ -74,8 +75,8 @@ def compare_both_ways(agent: Any, easy: EasyTask, is_marked: bool) -> Finding:
     return Finding("compiling", "note", f"@compiled would work: {result} {advice}")
 
 
-def fresh_run(agent: Any, easy: EasyTask, best: int | None) -> Run:
-    return Runner(RunSpec("It", easy.build(best), copy_of(agent))).fresh_run(0, easy.horizon)
+def fresh_run(agent: Any, easy: EasyTask, best: int | None, number: int) -> Run:
+    return Runner(RunSpec("It", easy.build(best), copy_of(agent))).fresh_run(number, easy.horizon)
 
 
 def seconds_of(play: Any, run: Run) -> float:

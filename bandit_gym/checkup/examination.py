@@ -11,17 +11,19 @@ from bandit_gym.checkup.findings import TOPICS, Checkup, Fault, Finding, Topic
 from bandit_gym.checkup.loading import agent_from, copy_of
 from bandit_gym.checkup.methods import check_methods
 from bandit_gym.checkup.monitoring import MonitoredRun
-from bandit_gym.checkup.repeating import check_randomness, check_state, global_generators_kept
+from bandit_gym.checkup.repeating import check_randomness, check_state
+from bandit_gym.engine.outside_state import GlobalGenerators, outside_state_kept
 from bandit_gym.protocol import Agent
 
 
 def examine(given: object, compile: bool) -> Checkup:
-    examination = Examination(flag("compile", compile))
-    with global_generators_kept():
-        try:
-            examination.conduct(agent_from(given))
-        except Fault as fault:
-            examination.add(fault.finding)
+    examination, generators = Examination(flag("compile", compile)), GlobalGenerators()
+    try:
+        examination.conduct(agent_from(given))
+    except Fault as fault:
+        examination.add(fault.finding)
+    finally:
+        generators.restore()
     findings = (
         examination.findings.get(topic, Finding(topic, "skipped", "Mend the faults first."))
         for topic in TOPICS
@@ -42,9 +44,10 @@ class Examination:
                 self.add(Finding(topic, "skipped", "It does not apply to a Learner."))
         elif not self.compile:
             self.add(Finding("compiling", "skipped", "As asked."))
-        tasks = easy_tasks_for(copy_of(agent))
-        # A learner's run can take seconds.
-        tasks = self.survived(agent, tasks[:1] if is_learner else tasks)
+        with outside_state_kept(agent):
+            tasks = easy_tasks_for(copy_of(agent))
+            # A learner's run can take seconds.
+            tasks = self.survived(agent, tasks[:1] if is_learner else tasks)
         if not tasks:
             return
         self.attempt(check_randomness, agent, tasks)
@@ -79,7 +82,8 @@ class Examination:
         self, step: Callable[[Any, list[EasyTask]], Finding], agent: Any, tasks: list[EasyTask]
     ) -> None:
         try:
-            self.add(step(agent, tasks))
+            with outside_state_kept(agent):
+                self.add(step(agent, tasks))
         except Fault as fault:
             self.add(fault.finding)
 

@@ -1,10 +1,10 @@
 """Whether an agent has the protocol's methods, and whether they take its arguments."""
 
 import difflib
-import inspect
 from collections.abc import Iterator
 from typing import Any
 
+from bandit_gym.arguments import signature_of
 from bandit_gym.checkup.findings import Fault, Finding
 from bandit_gym.race.plan.agent_text import AGENT_METHODS
 
@@ -72,7 +72,7 @@ def misfit(agent: object, name: str) -> str | None:
     """What is wrong with the method's arguments, if anything is."""
     wanted = ARGUMENTS[name]
     try:
-        signature = inspect.signature(getattr(agent, name))
+        signature = signature_of(getattr(agent, name))
     except ValueError:
         return None  # a method written in C may not say
     try:

@@ -2,8 +2,8 @@
 
 import pickle
 import random
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,9 @@ from bandit_gym.checkup.easy_tasks import EasyTask
 from bandit_gym.checkup.findings import Fault, Finding
 from bandit_gym.checkup.loading import copy_of
 from bandit_gym.checkup.monitoring import MonitoredRun, where_they_differ
+from bandit_gym.engine.outside_state import GlobalGenerators, outside_state
 from bandit_gym.jit.layout import instance_dict
 from bandit_gym.protocol import Agent
-from bandit_gym.race.execute.batch import global_generators
 
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 USE_RNG = (
@@ -22,42 +22,35 @@ USE_RNG = (
 )
 
 
-@contextmanager
-def global_generators_kept() -> Iterator[None]:
-    pythons, numpys = random.getstate(), np.random.get_state()  # noqa: NPY002
-    try:
-        yield
-    finally:
-        random.setstate(pythons)
-        np.random.set_state(numpys)  # noqa: NPY002
-
-
 def check_randomness(agent: Any, tasks: list[EasyTask]) -> Finding:
     for easy in tasks:
-        task, shared = easy.build(best=0), class_fields(agent)
-        # Moved on, so that an agent which seeds them cannot end where they began.
-        random.random(), np.random.random()  # noqa: NPY002
-        before = global_generators()
+        task, outside = easy.build(best=0), outside_state(agent)
+        GlobalGenerators.advance()
+        generators = GlobalGenerators()
         first = MonitoredRun(copy_of(agent), easy, task, seed=0)
-        if global_generators() != before:
+        if generators.were_used():
             raise Fault(
                 "randomness",
-                f"On {easy} it uses a global generator, as np.random.rand() and random.random()"
-                f" do, so its runs do not follow from their seeds. {USE_RNG}",
+                f"On {easy} it uses a global generator, as np.random.rand(), random.random() and"
+                f" torch.rand() do, so its runs do not follow from their seeds. {USE_RNG}",
             )
         if own := own_generators(agent, easy):
             raise Fault("randomness", f"The run's seed does not decide {own}. {USE_RNG}")
-        second = MonitoredRun(copy_of(agent), easy, task, seed=0)
+        if outside.changed():
+            MonitoredRun(copy_of(agent), easy, easy.build(best=easy.n_arms - 1), seed=1)
+        second, changed = MonitoredRun(copy_of(agent), easy, task, seed=0), outside.changed()
+        outside.restore()
         if not (parting := where_they_differ(first.actions, second.actions)):
             continue
         evidence = f"On {easy}, two new copies with the same seeds differ {parting}."
-        if changed := differing(shared, class_fields(agent)):
-            advice = f"The class itself holds {changed}, for all runs. Make that in reset."
+        third = MonitoredRun(copy_of(agent), easy, task, seed=0)
+        if changed and not where_they_differ(first.actions, third.actions):
+            advice = f"All runs share {', '.join(changed)}. Set that on self in reset."
             raise Fault("state", f"{evidence} {advice}")
         raise Fault(
             "randomness",
-            f"{evidence} The usual causes are a generator of its own, such as"
-            f" np.random.default_rng(), and state in a global variable. {USE_RNG}",
+            f"{evidence} The usual cause is a generator of its own, such as"
+            f" np.random.default_rng(). {USE_RNG}",
         )
     return Finding("randomness", "ok", "The same seeds give the same run.")
 
@@ -107,12 +100,6 @@ def after_reset(agent: Any, easy: EasyTask, seed: int) -> dict[str, Any]:
             agent.reset(easy.build(best=0).problem, np.random.default_rng(seed))
         return instance_dict(agent)
     return {}
-
-
-def class_fields(agent: object) -> dict[str, bytes]:
-    fields = {name: value for cls in type(agent).__mro__ for name, value in vars(cls).items()}
-    public = {name: value for name, value in fields.items() if not name.startswith("__")}
-    return pickled(public, (list, dict, set, np.ndarray, int, float))
 
 
 def pickled(fields: Mapping[str, Any], kinds: tuple[type, ...] = (object,)) -> dict[str, bytes]:

@@ -4,6 +4,7 @@ import argparse
 import atexit
 import gc
 import io
+import itertools
 import os
 import sys
 import warnings
@@ -78,6 +79,10 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         command = commands.choices[options.command]
         hint = did_you_mean(word.partition("=")[0], command._option_string_actions)
         raise InputError(f"unknown argument {word!r}{hint} See {command.prog} --help")
+    for option, word in itertools.pairwise([*words, "the end"]):
+        # A shell variable that is not set gives one, and it must not pass for the default.
+        if not word.strip() or (option.startswith("--") and option.partition("=")[1:] == ("=", "")):
+            raise InputError(f"the value after {option} is empty; give one, or leave it out")
     options.words = words
     return options
 

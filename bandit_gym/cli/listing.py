@@ -7,6 +7,7 @@ from typing import Any
 
 import gymnasium as gym
 
+from bandit_gym.arguments import signature_of
 from bandit_gym.envs.env import resolved
 from bandit_gym.envs.ids import registered_ids
 from bandit_gym.errors import InputError
@@ -62,4 +63,4 @@ def arguments_of(cls: Any) -> str:
             return parameter.name
         return f"{parameter.name}={reprlib.repr(parameter.default)}"
 
-    return ", ".join(map(shown, inspect.signature(cls).parameters.values()))
+    return ", ".join(map(shown, signature_of(cls).parameters.values()))

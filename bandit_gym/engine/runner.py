@@ -16,6 +16,7 @@ from bandit_gym.engine.generators import seeded
 from bandit_gym.engine.goals import Goal, Regret
 from bandit_gym.engine.learners import let_learn
 from bandit_gym.engine.loop import Run
+from bandit_gym.engine.outside_state import outside_state_kept
 from bandit_gym.errors import AgentError, CannotPlay
 from bandit_gym.jit.layout import Uncompilable
 from bandit_gym.protocol import Agent, Floats, Ints, Problem
@@ -66,6 +67,7 @@ class Runner:
         self.is_learner = not isinstance(spec.agent, Agent)
         self.checkpoints = checkpoints_for(spec.task.horizon)
         self.traced = [each.name for each in spec.goal.measures if each.table]
+        self.final = [each.name for each in spec.goal.measures if not each.is_share]
         self.chunk, self.next_report = FIRST_CHUNK, 0.0
         self.resets_fully = resets_fully(spec.agent)
 
@@ -96,14 +98,18 @@ class Runner:
     def warm_up(self) -> None:
         """Load compiled code and libraries now, so that they do not count as play."""
         if self.compiled and not self.compiled.programs:
-            self.compiled.prepare(self.fresh_run(0))
+            with outside_state_kept(self.spec.agent, self.spec.task):
+                self.compiled.prepare(self.fresh_run(0))
         if self.is_learner and hasattr(self.spec.agent, "warm_up"):
             self.spec.agent.warm_up()
 
     def play(
         self, number: int, trace: Floats, actions: NDArray[Any], rewards: Floats, report: Report
-    ) -> None:
-        """Play a whole run into the arrays, and now and then report the rounds done."""
+    ) -> list[float]:
+        """Play a whole run into the arrays, and return its final measures.
+
+        Now and then it reports the rounds done.
+        """
         run, rng = self.start(number, trace, actions, rewards)
         if self.is_learner:
             with self.blamed(number, run):
@@ -119,6 +125,8 @@ class Runner:
                 self.compiled, self.chunk = None, FIRST_CHUNK
                 self.play(number, trace, actions, rewards, report)
                 warn_of_python(self.spec.label, reason_from(error))
+        goal, task = run.goal, run.task
+        return [*map(goal.__getattribute__, self.final), *map(task.measured, task.measures)]
 
     def in_chunks(self, run: Run, play: Callable[[Run, int], None], report: Report) -> None:
         while run.round < run.last_round:
@@ -137,17 +145,21 @@ class Runner:
         """Play the start of the first run both ways, and compare. May raise `Uncompilable`."""
         assert self.compiled is not None
         rounds = min(self.spec.task.horizon, TRIAL_ROUNDS)
-        plain, deadline = self.fresh_run(0, rounds), time.perf_counter() + TRIAL_SECONDS
-        with self.blamed(0, plain):
-            for stop in range(10, rounds + 10, 10):
-                play_until(plain, Run.play, min(stop, rounds))
-                if time.perf_counter() > deadline:
-                    break
-        fast = self.fresh_run(0, rounds)
-        try:
-            play_until(fast, self.compiled, plain.round)
-        except Exception as error:
-            raise Uncompilable(reason_from(error)) from error
+        with outside_state_kept(self.spec.agent, self.spec.task):
+            plain, deadline = self.fresh_run(0, rounds), time.perf_counter() + TRIAL_SECONDS
+            with self.blamed(0, plain):
+                for stop in range(10, rounds + 10, 10):
+                    play_until(plain, Run.play, min(stop, rounds))
+                    if time.perf_counter() > deadline:
+                        break
+        with outside_state_kept(self.spec.agent, self.spec.task):
+            fast = self.fresh_run(0, rounds)
+            try:
+                play_until(fast, self.compiled, plain.round)
+            except Exception as error:
+                raise Uncompilable(reason_from(error)) from error
+            # Only a second run shows a global that each `reset` sets anew.
+            self.compiled.prepare(self.fresh_run(1))
         if (first := first_difference(plain.actions, fast.actions)) is not None:
             raise AgentError(
                 f"{self.spec.label}: in round {first + 1} of run 0 it played"

@@ -8,11 +8,15 @@ import numpy as np
 
 from bandit_gym.jit.compiler import compiled_loop
 from bandit_gym.jit.extension import array_types
+from bandit_gym.jit.fingerprint import is_platform
 from bandit_gym.jit.layout import Uncompilable, layout_of
+from bandit_gym.jit.snapshot import Snapshot
+from bandit_gym.source import is_ours
 
 capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
 )
+MOST_PROGRAMS = 8
 
 
 class CompiledPlay:
@@ -24,14 +28,18 @@ class CompiledPlay:
     def __call__(self, root: object, stop: int) -> None:
         """Call it once. It may return early, to make a deferred call."""
         program, values = self.prepare(root)
-        program.store(root, program.loop(values, stop))
+        changed = program.loop(values, stop)
+        program.require_constants()  # a field may be another name for one of them
+        program.store(root, changed)
 
     def prepare(self, root: object) -> tuple["Program", tuple[Any, ...]]:
         """The program that fits the object as it stands, and its arguments."""
         for program in self.programs:
             if values := program.load(root):
+                program.require_constants()
                 return program, values
-        self.programs.append(Program(root))
+        # Each job brings new copies of a user's functions, so the older programs never fit again.
+        self.programs = [*self.programs[-MOST_PROGRAMS:], Program(root)]
         return self.prepare(root)
 
 
@@ -55,19 +63,36 @@ class Program:
             for kind in (np.ndarray, tuple, np.random.Generator)
         )
         self.get_arrays = itemgetter(*arrays)
-        self.details = self.details_of(values)
+        self.users_methods = [
+            attrgetter(path + name)
+            for path, each in objects
+            for name in each.methods
+            if not is_ours(each.cls.__module__)
+        ]
+        self.details = self.details_of(root, values)
+        methods = [method for _, each in objects for method in each.methods.values()]
+        self.constants = Snapshot(methods, is_fixed, frozen_only=True)
         self.changes = [
             (attrgetter(path[:-1]) if path else None, each.assigned, each.deferred)
             for path, each in objects
             if each.assigned or each.deferred
         ]
 
-    def details_of(self, values: Any) -> list[object]:
+    def details_of(self, root: object, values: Any) -> list[object]:
         """What the machine code assumes of the values, beyond their classes."""
         details: list[object] = [array_types(self.get_arrays(values))]
         for place in self.tuples:
             details.append(tuple(map(type, values[place])))
+        for get_method in self.users_methods:
+            details.append(getattr(method := get_method(root), "__func__", method))
         return details
+
+    def require_constants(self) -> None:
+        if self.constants.places and (changed := self.constants.changed()):
+            raise Uncompilable(
+                f"It reads {changed[0]}, which changes during the race, and compiled code would"
+                " keep its first value; set it on self in reset() instead"
+            )
 
     def load(self, root: object) -> tuple[Any, ...]:
         """The loop's arguments, or nothing if the object's fields do not fit this program."""
@@ -77,7 +102,7 @@ class Program:
             return ()
         if classes != self.classes or list(map(type, values)) != self.types:
             return ()
-        if self.details_of(values) != self.details:
+        if self.details_of(root, values) != self.details:
             return ()
         for place in self.generators:
             values[place] = capsule_pointer(values[place].bit_generator.capsule, b"BitGenerator")
@@ -95,3 +120,7 @@ class Program:
                     calls.append(getattr(owner, name))
         for call in calls:
             call()
+
+
+def is_fixed(module: str) -> bool:
+    return is_platform(module) or is_ours(module)

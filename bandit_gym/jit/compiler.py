@@ -14,7 +14,7 @@ import numba
 import numpy as np
 import scipy
 
-from bandit_gym.jit import cache, extension, overloads, unsupported
+from bandit_gym.jit import cache, distributions, extension, overloads, unsupported
 from bandit_gym.jit.fingerprint import (
     fingerprint,
     members,
@@ -40,6 +40,8 @@ CAREFUL_OPTIONS = OPTIONS | {"error_model": "python", "boundscheck": True}
 loops: dict[str, Any] = {}
 functions: dict[str, Any] = {}
 object_types: dict[str, Any] = {}
+
+distributions.install()
 
 
 def compiled_loop(layout: Layout) -> Callable[[tuple[Any, ...], int], tuple[Any, ...]]:

@@ -24,8 +24,18 @@ from numba.extending import (
     overload,
     register_model,
 )
+from numba.np.random.generator_core import NumPyRandomGeneratorTypeModel
 
-GENERATOR = types.NumPyRandomGeneratorType("NumPyRandomGeneratorType")
+BITS = types.NumPyRandomBitGeneratorType("bit_generator")
+NUMBAS_GENERATOR = types.NumPyRandomGeneratorType("NumPyRandomGeneratorType")
+
+
+class GeneratorType(types.NumPyRandomGeneratorType):
+    """Numba's generator, under a type whose methods `distributions` can replace."""
+
+
+GENERATOR = GeneratorType("Generator")
+register_model(GeneratorType)(NumPyRandomGeneratorTypeModel)
 
 # Called by name, since code that holds an address cannot be cached.
 llvmlite.binding.add_symbol(
@@ -163,13 +173,30 @@ def generator_at(context, builder, address):
     state, next_uint64, next_uint32, next_double = (
         builder.load(cgutils.gep(builder, words, place)) for place in range(4)
     )
-    bits = context.make_helper(builder, types.NumPyRandomBitGeneratorType("bit_generator"))
-    bits.state = bits.state_address = state
+    bits = context.make_helper(builder, BITS)
+    bits.state, bits.bit_generator = state, address
     bits.fnptr_next_uint64, bits.fnptr_next_uint32 = next_uint64, next_uint32
     bits.fnptr_next_double = next_double
     generator = context.make_helper(builder, GENERATOR)
     generator.bit_generator = bits._getvalue()
     return generator._getvalue()
+
+
+@intrinsic
+def as_numbas(_, generator):
+    """The same generator, with Numba's own methods."""
+    return NUMBAS_GENERATOR(generator), lambda context, builder, signature, args: args[0]
+
+
+@intrinsic
+def address_of(_, generator):
+    """Where its `bitgen_t` is, for NumPy's C functions."""
+
+    def generate(context, builder, signature, args):
+        bits = context.make_helper(builder, GENERATOR, args[0]).bit_generator
+        return context.make_helper(builder, BITS, bits).bit_generator
+
+    return types.uintp(generator), generate
 
 
 def assembler(root):

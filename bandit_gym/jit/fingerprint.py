@@ -1,8 +1,10 @@
 """A hash of code and of everything that it reads, so that an edit anywhere changes it."""
 
+import copyreg
 import dis
 import hashlib
 import inspect
+import os
 import pickle
 import random
 import sys
@@ -10,7 +12,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
-from types import CodeType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -99,9 +101,12 @@ def fingerprint(
 
     def parts_of(value: Any, names: tuple[str, ...]) -> tuple[Any, ...]:
         if isinstance(value, FunctionType | type | ModuleType) and is_opaque(home_of(value)):
-            return home_of(value), getattr(value, "__qualname__", "")
+            name = getattr(value, "__qualname__", "")
+            # A library may make a function around the user's values.
+            cells = value.__closure__ or () if isinstance(value, FunctionType) else ()
+            return home_of(value), name, *(cells if "<locals>" in name else ())
         if isinstance(value, FunctionType):
-            defaults = value.__defaults__, value.__kwdefaults__, vars(value).get("__overload__")
+            defaults = value.__defaults__, value.__kwdefaults__, vars(value)
             late = map(sources_of, names_in(value.__code__, "IMPORT_NAME"))
             reads = *surroundings(value).items(), *chain.from_iterable(late)
             return value.__code__, defaults, never_returns(value), *reads
@@ -110,10 +115,15 @@ def fingerprint(
         if isinstance(value, type):
             own = [item for item in sorted(vars(value).items()) if is_behaviour(*item)]
             return value.__bases__, *own
-        return contents(value)
+        if (parts := contents(value)) is not None:
+            return parts
+        # Code may well use a lock or a file. A field like that is state that we cannot compare.
+        return type(value), getattr(value, "__name__", "") if names else os.urandom(16)
 
     def names_used_by(value: object, names: tuple[str, ...]) -> tuple[str, ...]:
-        return names_in(value.__code__) if isinstance(value, FunctionType) else names
+        if isinstance(value, FunctionType):
+            return value.__name__, *names_in(value.__code__)
+        return (value.__name__, *names) if isinstance(value, type) else names
 
     visit(value)
     return hasher.hexdigest()
@@ -126,31 +136,40 @@ def overload_of(value: Any) -> Any:
 
 def never_returns(function: FunctionType) -> bool:
     """Whether a function is annotated as one that only raises."""
-    return str(function.__annotations__.get("return")).endswith("NoReturn")
+    with suppress(NameError):  # from Python 3.14 on, annotations may name what is not there
+        return str(function.__annotations__.get("return")).endswith("NoReturn")
+    return False
 
 
 def is_behaviour(name: str, value: object) -> bool:
     """Whether a class attribute is the author's, not Python's bookkeeping."""
-    return inspect.isfunction(value) or not name.startswith(("__", "_abc_"))
+    is_method = inspect.isfunction(value) and not name.startswith("__annotate")
+    return is_method or not name.startswith(("__", "_abc_"))
 
 
-def contents(value: Any) -> tuple[Any, ...]:
-    """The parts of a value that is neither code nor a namespace."""
+def contents(value: Any) -> tuple[Any, ...] | None:
+    """The parts of a value that is neither code nor a namespace, if it will show them."""
     if any(value is each for each in GLOBAL_GENERATORS):
         return ("a global generator",)
-    if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+    if type(value) is np.ndarray and not value.dtype.hasobject:
         return str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).digest()
-    if isinstance(value, list):
+    if type(value) is list:
         return "list", *value
-    if isinstance(value, dict):
+    if type(value) in (dict, MappingProxyType):
         return "dict", *value.items()
     if isinstance(value, property):
         return (value.fget,)
     for wrapper in ("__wrapped__", "__func__"):
         if isinstance(wrapped := getattr(value, wrapper, None), FunctionType):
-            return wrapped, getattr(value, "__self__", None)
-    try:
-        recipe = value.__reduce_ex__(pickle.DEFAULT_PROTOCOL)
-    except (TypeError, pickle.PicklingError):
-        return type(value), getattr(value, "__name__", "")
-    return (recipe,) if isinstance(recipe, str) else recipe[:3]
+            own = {} if is_platform(home_of(type(value))) else getattr(value, "__dict__", {})
+            return wrapped, getattr(value, "__self__", None), *own.items()
+    with suppress(TypeError, ValueError, pickle.PicklingError):
+        if isinstance(value, CellType):
+            return (value.cell_contents,)
+        reduce = copyreg.dispatch_table.get(type(value))
+        recipe = reduce(value) if reduce else value.__reduce_ex__(4)
+        if isinstance(recipe, str):
+            return (recipe,)
+        # A deque's or a mapping's items come last, as iterators.
+        return *recipe[:3], *(list(items) for items in recipe[3:5] if items)
+    return None

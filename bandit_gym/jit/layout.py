@@ -18,10 +18,8 @@ from bandit_gym.jit.fingerprint import (
     overload_of,
     surroundings,
 )
+from bandit_gym.jit.snapshot import MISSING, SCALARS
 from bandit_gym.marks import is_compiled
-
-SCALARS = (int, float, np.number, np.bool_, str, type(None))
-MISSING = object()
 
 
 class Uncompilable(Exception):

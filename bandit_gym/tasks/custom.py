@@ -1,14 +1,12 @@
 """A user's small task class, as a task that envs and the engine can play."""
 
-import copy
-import inspect
 import numbers
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
 import numpy as np
 
-from bandit_gym.arguments import construct, one_of
+from bandit_gym.arguments import construct, copy_for_a_run, one_of, signature_of
 from bandit_gym.errors import InputError
 from bandit_gym.marks import is_compiled
 from bandit_gym.protocol import CustomTask, Problem, compiled
@@ -21,7 +19,7 @@ def build_task(cls: Any, arguments: Mapping[str, Any]) -> Task:
         task: Task = construct(cls.__name__, cls, (), arguments)
         return task
     own = dict(arguments)
-    horizon = None if "horizon" in inspect.signature(cls).parameters else own.pop("horizon", None)
+    horizon = None if "horizon" in signature_of(cls).parameters else own.pop("horizon", None)
     template = construct(cls.__name__, cls, (), own)
     return (Contextual if hasattr(template, "observe") else Custom)(template, horizon)
 
@@ -70,7 +68,7 @@ class Custom(Task):
 
     def reset(self, world: int) -> None:
         self.pulls = np.zeros(self.n_arms, np.int64)
-        self.inner = copy.deepcopy(self.template)
+        self.inner = copy_for_a_run(type(self.template).__name__, self.template)
         self.inner.reset(np.random.default_rng(world))
 
     def pull(self, arm: int) -> Outcome:

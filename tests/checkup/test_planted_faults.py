@@ -8,7 +8,7 @@ import pytest
 
 import bandit_gym
 from bandit_gym.checkup import check
-from bandit_gym.race.execute.batch import global_generators
+from bandit_gym.engine.outside_state import GlobalGenerators
 
 
 class Sound:
@@ -213,7 +213,7 @@ PLANTED = [
     (SeededOnce, "randomness", "the generator self.own"),
     (UnseededInPassing, "randomness", "default_rng()"),
     (KeepsItsTotals, "state", "Set self.seen in reset"),
-    (SharesItsClock, "state", "The class itself holds self.ticks"),
+    (SharesItsClock, "state", "All runs share SharesItsClock.ticks"),
     (ScalesInPlace, "observations", "act wrote to an observation"),
     (ClearsTheRewards, "observations", "update wrote to an observation"),
     (Minimises, "learning", "arm 0 is by far the best"),
@@ -231,14 +231,14 @@ PLANTED = [
 
 @pytest.mark.parametrize(("cls", "topic", "words"), PLANTED, ids=[c.__name__ for c, *_ in PLANTED])
 def test_a_planted_fault_is_found_and_explained(cls, topic, words, capsys):
-    before = global_generators()
+    before = GlobalGenerators()
     checkup = check(cls(), compile=False)
     assert not checkup
     assert [fault.topic for fault in checkup.faults] == [topic]
     assert words in checkup.faults[0].message
     assert repr(checkup).startswith(f"{cls.__name__} fails on {topic}.")
     assert str(checkup.faults[0]) in capsys.readouterr().err
-    assert global_generators() == before
+    assert not before.were_used()
 
 
 @pytest.mark.parametrize("cls", [Sound, Owner])

@@ -2,11 +2,11 @@
 
 import os
 import sys
-import textwrap
 import types
 
 import numpy as np
 import pytest
+from engine.agent_files import agent_file, pulls
 from support import ENV_IDS, arguments_for, python, race
 
 from agents import UCB
@@ -14,39 +14,6 @@ from bandit_gym import AgentError, CompileWarning, between_rounds, compiled
 from bandit_gym.engine.runner import Runner, RunSpec
 from bandit_gym.jit.binding import CompiledPlay
 from bandit_gym.race.plan.environment import make_task
-
-TEMPLATE = """\
-import numpy as np
-from bandit_gym import compiled
-{prelude}
-
-@compiled
-class Mine({base}):
-    def reset(self, problem, rng):
-        self.problem, self.rng, self.t = problem, rng, 0
-        self.totals = np.zeros(problem.n_arms)
-        {reset}
-
-    def act(self, observation):
-        return {act}
-
-    def update(self, observation, action, reward, next_observation):
-        self.t += 1
-        {update}
-"""
-
-
-def agent_file(folder, prelude="", base="", reset="", act="0", update=""):
-    parts = {"base": base, "reset": reset, "act": act, "update": update}
-    (folder / "mine.py").write_text(TEMPLATE.format(prelude=textwrap.dedent(prelude), **parts))
-    return f"{folder / 'mine.py'}:Mine"
-
-
-def pulls(agent, horizon=6, **settings):
-    results = race(
-        "Bandit-Gaussian-v0", {"x": agent}, horizon=horizon, runs=2, record=True, **settings
-    )
-    return results.actions["x"].tolist()
 
 
 @pytest.mark.parametrize("env_id", ENV_IDS)

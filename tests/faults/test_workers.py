@@ -58,7 +58,7 @@ def test_a_worker_that_dies_between_jobs_is_replaced():
     def worker_of(executor):
         future = executor.submit(lambda report: os.getpid(), print)
         wait([future], PATIENCE)
-        return executor.outcome_of(future)
+        return executor.reply_of(future).result
 
     with ProcessPool(2) as executor:
         first = worker_of(executor)

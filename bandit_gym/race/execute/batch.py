@@ -2,11 +2,8 @@
 
 import copy
 import math
-import pickle
-import random
 import time
 import uuid
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -17,9 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bandit_gym.engine.faults import fault
+from bandit_gym.engine.outside_state import GlobalGenerators, outside_state
 from bandit_gym.engine.runner import Report, Runner, RunSpec, empty_record
 from bandit_gym.jit.layout import Uncompilable
 from bandit_gym.protocol import Floats, theorem_of
+from bandit_gym.race.execute.independence import require_independent_runs, warn_of_luck
 from bandit_gym.race.plan.limits import MAX_ENTRIES
 from bandit_gym.tasks.base import Task
 
@@ -108,43 +107,38 @@ def play_batches(work: Work, bundle: list[range], compiled: bool, report: Report
 
 def play_batch(work: Work, runs: range, compiled: bool, report: Report, done: int) -> Batch:
     runner = work.runner(compiled)
-    label, task, goal = runner.spec.label, runner.spec.task, runner.spec.goal
+    label, task, agent = runner.spec.label, runner.spec.task, runner.spec.agent
     runner.warm_up()
     traces = np.zeros((len(runs), len(runner.checkpoints), len(runner.traced)))
     actions, rewards = empty_record(task.problem, len(runs), task.horizon if work.record else 0)
-    of_goal = [each.name for each in goal.measures if not each.is_share]
     finals, orders, counts = [], [], []
-    bounds = Bounds(label, runner.spec.agent if task.has_theorems else None)
-    generators, began = global_generators(), time.perf_counter()
+    bounds = Bounds(label, agent if task.has_theorems else None)
+    before = outside_state(agent, task) if runs.start == 0 else None
+    generators, began = GlobalGenerators(), time.perf_counter()
 
     def report_round(round_: int) -> None:
         report(done + round_)
 
     for row, number in enumerate(runs):
-        runner.play(number, traces[row], actions[row], rewards[row], report_round)
-        finals.append([*map(goal.__getattribute__, of_goal), *map(task.measured, task.measures)])
+        finals.append(runner.play(number, traces[row], actions[row], rewards[row], report_round))
         orders.append(task.order)
         counts.append(task.pulls.copy())
         bounds.add(task)
         done += task.horizon
     seconds = time.perf_counter() - began
-    if global_generators() != generators:
-        advice = "Its results will not repeat; draw from the rng that it is given"
-        warnings.warn(f"{label} uses a global random generator. {advice}.", stacklevel=1)
+    if generators.were_used():
+        warn_of_luck(label, "a global random generator")
+    elif before and before.changed():
+        require_independent_runs(runner, before, finals, traces)
     pulls = np.bincount(np.concatenate(orders), np.concatenate(counts)).astype(np.float64)
     means = traces.mean(axis=0)
     traces -= means
     return Batch(
-        by_measure(finals, [*of_goal, *task.measures]),
+        by_measure(finals, [*runner.final, *task.measures]),
         by_measure(means, runner.traced),
         by_measure(np.einsum("rmk,rmk->mk", traces, traces), runner.traced),
         *(pulls, bounds.total, seconds, actions, rewards),
     )
-
-
-def global_generators() -> object:
-    """The states of Python's and NumPy's global generators."""
-    return random.getstate(), pickle.dumps(np.random.get_state())  # noqa: NPY002
 
 
 class Bounds:

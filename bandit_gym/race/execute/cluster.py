@@ -15,8 +15,9 @@ from typing import Any, Self
 from bandit_gym.engine.runner import Report
 from bandit_gym.errors import InputError
 from bandit_gym.race.execute.cluster_side import host, software
-from bandit_gym.race.execute.executors import MAX_JOBS, Call, Executor, RemoteExecutor, job_count
+from bandit_gym.race.execute.executors import MAX_JOBS, Executor, RemoteExecutor, job_count
 from bandit_gym.race.execute.pickling import pack
+from bandit_gym.race.execute.replies import Call, Reply
 
 CONNECT_SECONDS, HEADCOUNT_SECONDS = 5, 1
 
@@ -47,7 +48,7 @@ class UsersExecutor(RemoteExecutor):
         self.futures.add(future)
         return future
 
-    def outcome_of(self, future: Future[Any]) -> Any:
+    def reply_of(self, future: Future[Any]) -> Reply:
         self.futures.discard(future)
         try:
             future.result()
@@ -59,7 +60,7 @@ class UsersExecutor(RemoteExecutor):
             ) from None
         except Exception as error:
             raise lost(error) from None
-        return super().outcome_of(future)
+        return super().reply_of(future)
 
     def __exit__(self, *error: object) -> None:
         while self.futures:

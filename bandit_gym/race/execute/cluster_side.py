@@ -13,7 +13,8 @@ import numpy as np
 import scipy
 
 from bandit_gym.errors import InputError
-from bandit_gym.race.execute.worker import REPORT_SECONDS, Reply, Worker
+from bandit_gym.race.execute.replies import Reply
+from bandit_gym.race.execute.worker import REPORT_SECONDS, Worker
 from bandit_gym.source import source_hash
 
 IDLE_SECONDS = 20
@@ -30,7 +31,7 @@ def software() -> dict[str, str]:
     }
 
 
-def host(clients: dict[str, str], packed_job: bytes) -> Reply | Exception:
+def host(clients: dict[str, str], packed_job: bytes) -> Reply | BaseException:
     """The job's reply, or what it raised. What this raises itself is no fault of the job."""
     for name, version in clients.items():
         if (ours := software().get(name)) != version:
@@ -45,8 +46,7 @@ def host(clients: dict[str, str], packed_job: bytes) -> Reply | Exception:
     if not future.done():
         vars(this_thread).pop("worker").stop()
         return CancelledError()
-    error = future.exception()
-    return error if isinstance(error, Exception) else future.result()
+    return future.exception() or future.result()
 
 
 def own_worker() -> Worker:

@@ -1,18 +1,18 @@
 """Where jobs run: in this process, or in local workers."""
 
-import warnings
-from collections.abc import Callable
+import sys
 from concurrent.futures import Future
-from typing import Any, Self, TypeAlias
+from functools import lru_cache
+from typing import Any, Self
 
 import loky
+from threadpoolctl import ThreadpoolController
 
 from bandit_gym.arguments import whole
 from bandit_gym.engine.runner import Report
 from bandit_gym.race.execute.pickling import pack
-from bandit_gym.race.execute.worker import Reply, Worker
-
-Call: TypeAlias = Callable[[Report], Any]
+from bandit_gym.race.execute.replies import Call, Reply, reply_to
+from bandit_gym.race.execute.worker import Worker
 
 MAX_JOBS = 1024
 
@@ -29,14 +29,16 @@ class Executor:
     def submit(self, job: Call, report: Report) -> Future[Any]:
         future: Future[Any] = Future()
         try:
-            future.set_result(job(report))
+            # As in a worker. On small arrays, more threads only fight over the cores.
+            with thread_pools(len(sys.modules)).limit(limits=1):
+                future.set_result(reply_to(job, report))
         except Exception as error:
             future.set_exception(error)
         return future
 
-    def outcome_of(self, future: Future[Any]) -> Any:
-        """What the job returned, or the error that it raised."""
-        return future.exception() or future.result()
+    def reply_of(self, future: Future[Any]) -> Reply:
+        reply = future.exception() or future.result()
+        return reply if isinstance(reply, Reply) else Reply(reply)
 
     def look_in(self) -> None:
         """Called several times a second while jobs run."""
@@ -50,14 +52,6 @@ class Executor:
 
 class RemoteExecutor(Executor):
     """An executor whose jobs travel to a `Worker`."""
-
-    def outcome_of(self, future: Future[Any]) -> Any:
-        reply = super().outcome_of(future)
-        if not isinstance(reply, Reply):
-            return reply
-        for message, kind in reply.warnings:
-            warnings.warn(message, kind, stacklevel=1)
-        return reply.result
 
 
 class ProcessPool(RemoteExecutor):
@@ -83,6 +77,12 @@ class ProcessPool(RemoteExecutor):
     def __exit__(self, *error: object) -> None:
         while self.workers:
             self.workers.pop().stop()
+
+
+@lru_cache(maxsize=1)
+def thread_pools(modules_loaded: int) -> Any:
+    """Those of BLAS and OpenMP. The search is slow, and only an import can bring another."""
+    return ThreadpoolController()
 
 
 def job_count(jobs: int | None) -> int:

@@ -24,7 +24,13 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         # It would send a cached function by name, even where it sends the module's code.
         if isinstance(value, CACHED) and not is_importable(value.__module__):
             return cached, (value.__wrapped__, value.cache_parameters())
-        return super().reducer_override(value)
+        recipe = super().reducer_override(value)
+        if isinstance(value, type) and isinstance(recipe, tuple) and len(recipe) > 2:
+            # It drops what a class repeats of its bases, such as the mark of `@compiled`.
+            inherited = [item for base in value.__bases__ for item in vars(base).items()]
+            repeated = (name for name, each in inherited if vars(value).get(name, self) is each)
+            recipe[2][0].update({name: vars(value)[name] for name in repeated})
+        return recipe
 
 
 def cached(function: Any, parameters: dict[str, Any]) -> Any:

@@ -11,8 +11,9 @@ from bandit_gym.engine.faults import warn_of_python
 from bandit_gym.errors import AgentError, InputError
 from bandit_gym.race.execute.agent_runs import AgentRuns, BatchStore
 from bandit_gym.race.execute.batch import Batch, play_batches, trial_run
-from bandit_gym.race.execute.executors import Call, Executor, RemoteExecutor
+from bandit_gym.race.execute.executors import Executor, RemoteExecutor
 from bandit_gym.race.execute.pickling import pack
+from bandit_gym.race.execute.replies import Call, Reply, WarningSummary
 from bandit_gym.race.plan.race import Entry, Race
 
 Progress: TypeAlias = Callable[[Entry, int], None]
@@ -34,7 +35,7 @@ class Job:
             return partial(trial_run, self.owner.work)
         return partial(play_batches, self.owner.work, self.bundle, self.owner.compiled)
 
-    def explain(self, error: Exception) -> str:
+    def explain(self, error: BaseException) -> str:
         name, bundle = self.owner.entry.name, self.bundle
         where = f"runs {bundle[0][0]} to {bundle[-1][-1]}" if bundle else "the start of run 0"
         if isinstance(error, BrokenExecutor):
@@ -53,6 +54,7 @@ class Scheduler:
         self.executor, self.store, self.progress = executor, store, progress
         self.all_runs = [AgentRuns(race, entry, store) for entry in race.entries]
         self.running: dict[Future[Any], Job] = {}
+        self.warnings = WarningSummary()
 
     def play(self) -> list[AgentRuns]:
         for owner in self.all_runs:
@@ -65,9 +67,10 @@ class Scheduler:
         while self.running:
             done, _ = wait(self.running, POLL_SECONDS, FIRST_COMPLETED)
             for future in done:
-                self.collect(self.running.pop(future), self.executor.outcome_of(future))
+                self.collect(self.running.pop(future), self.executor.reply_of(future))
             self.executor.look_in()
             self.fill(jobs)
+        self.warnings.close()
         return self.all_runs
 
     def jobs(self) -> Iterator[Job | None]:
@@ -93,12 +96,14 @@ class Scheduler:
         job.owner.rounds_under_way[job.bundle[0]] = rounds
         self.progress(job.owner.entry, job.owner.rounds_done())
 
-    def collect(self, job: Job, outcome: Exception | list[Batch] | str | None) -> None:
-        owner = job.owner
-        if isinstance(outcome, Exception):
+    def collect(self, job: Job, reply: Reply) -> None:
+        owner, outcome = job.owner, reply.result
+        for warned in reply.warnings:
+            self.warnings.add(owner.entry.label, warned)
+        if isinstance(outcome, BaseException):
             owner.failure = owner.failure or job.explain(outcome)
             owner.waiting.clear()
-        elif isinstance(outcome, list):
+        elif job.bundle:
             self.keep(job, outcome)
         else:
             owner.needs_trial, owner.compiled = False, outcome is None

@@ -6,18 +6,17 @@ import signal
 import sys
 import threading
 import time
-import warnings
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection
-from typing import Any, NamedTuple
+from typing import Any
 
 import loky
 
 from bandit_gym.engine.runner import Report
-from bandit_gym.source import PACKAGES
+from bandit_gym.race.execute.replies import Reply, reply_to
 
 REPORT_SECONDS = 0.2
 SETTINGS = {
@@ -25,11 +24,6 @@ SETTINGS = {
     # Loky would take the import of torch for a leak, and restart the worker after every run.
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",
 }
-
-
-class Reply(NamedTuple):
-    result: Any
-    warnings: list[tuple[str, type[Warning]]]
 
 
 class Worker:
@@ -127,12 +121,7 @@ def run_in_worker(packed_job: bytes) -> Reply:
             with suppress(OSError):
                 channel[0].send(rounds)
 
-    with warnings.catch_warnings(record=True) as caught:
-        result = pickle.loads(packed_job)(report)
-    return Reply(result, [(str(each.message), known_kind(each.category)) for each in caught])
-
-
-def known_kind(category: type[Warning]) -> type[Warning]:
-    """The nearest class of warning that the parent is sure to have."""
-    homes = ("builtins", *PACKAGES)
-    return next(kind for kind in category.__mro__ if kind.__module__.partition(".")[0] in homes)
+    try:
+        return reply_to(pickle.loads(packed_job), report)
+    except KeyboardInterrupt as error:  # a worker is deaf to Ctrl-C, so the job itself raised it
+        raise RuntimeError("it raised KeyboardInterrupt") from error

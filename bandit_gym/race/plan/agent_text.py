@@ -5,13 +5,12 @@ Arguments are Python literals or other agents' texts. Nothing is evaluated.
 
 import ast
 import importlib
-import inspect
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from bandit_gym.arguments import construct
+from bandit_gym.arguments import construct, signature_of
 from bandit_gym.engine.faults import fault
 from bandit_gym.errors import AgentError, InputError, did_you_mean
 from bandit_gym.race.plan.user_files import class_in, load_class
@@ -43,7 +42,7 @@ class Recipe:
             return value.build(swept) if isinstance(value, Recipe) else value
 
         kwargs = {name: built(value) for name, value in self.kwargs.items()}
-        by_position = list(inspect.signature(self.cls).parameters)[: len(self.args)]
+        by_position = list(signature_of(self.cls).parameters)[: len(self.args)]
         for name in filter(self.is_target_of, swept):
             argument = name.rpartition(".")[2]
             if argument in kwargs or argument in by_position:

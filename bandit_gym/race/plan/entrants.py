@@ -1,11 +1,11 @@
 """Who races: the agents, their labels, and whether they can play the task."""
 
-import copy
 import importlib.util
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from bandit_gym.arguments import copy_for_a_run
 from bandit_gym.engine.runner import Runner, RunSpec
 from bandit_gym.errors import CannotPlay, InputError
 from bandit_gym.protocol import Agent
@@ -80,7 +80,7 @@ def labelled(agents: Any) -> dict[str, Any]:
 def probe(label: str, agent: Any, task: Task) -> None:
     """Let a copy of the agent refuse the task, before any run starts."""
     try:
-        Runner(RunSpec(label, task, copy.deepcopy(agent))).fresh_run(0)
+        Runner(RunSpec(label, task, copy_for_a_run(label, agent))).fresh_run(0)
         if not isinstance(agent, Agent) and hasattr(agent, "check"):
             agent.check(task.problem)
     except CannotPlay as refusal:

@@ -1,13 +1,13 @@
 """Telling whether an agent is the one that earlier results came from."""
 
-import sys
 import sysconfig
 import uuid
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from bandit_gym.jit.fingerprint import fingerprint, is_platform
+from bandit_gym.engine.outside_state import library_test
+from bandit_gym.jit.fingerprint import fingerprint
 from bandit_gym.source import PACKAGES
 
 STANDARD_LIBRARY = sysconfig.get_path("stdlib")
@@ -15,15 +15,8 @@ STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
 def code_hash(agent: object) -> str:
     """A hash of the agent's fields and code, and of the helpers that are not from a library."""
-    followed = (*PACKAGES, type(agent).__module__.partition(".")[0])
-
-    def is_library(module: str) -> bool:
-        file = getattr(sys.modules.get(module), "__file__", None) or ""
-        is_installed = "site-packages" in file or "dist-packages" in file
-        return is_platform(module) or (is_installed and module.partition(".")[0] not in followed)
-
     try:
-        return fingerprint(agent, is_library, users_sources)
+        return fingerprint(agent, library_test(agent, *PACKAGES), users_sources)
     except RecursionError:
         return uuid.uuid4().hex  # too tangled to recognise again
 

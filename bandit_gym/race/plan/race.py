@@ -1,6 +1,7 @@
 """A race's settings, checked and resolved before anything is played or written."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -118,6 +119,9 @@ def plan_race(
         entries.append(
             Entry(label, agent, task, count, codes[id(agent)], files, text, swept | cell)
         )
+    for name, count in Counter(entry.name for entry in entries).most_common(1):
+        if count > 1:
+            raise InputError(f"two settings would both be named {name!r}; give them other labels")
     require_room_for(entries, flag("record", record))
     for entry in entries:
         probe(entry.label, entry.agent, entry.task)

@@ -81,6 +81,8 @@ def tabulate(experiment: dict[str, Any], entries: Sequence[MergedRuns]) -> Table
 def columns_of(merged: MergedRuns) -> dict[str, dict[str, Any]]:
     """One entry's rows of every table."""
     task, runs, rounds = merged.entry.task, merged.entry.runs, merged.checkpoints
+    if merged.runs_merged != runs:
+        raise RuntimeError(f"{merged.entry.name} has {merged.runs_merged:,} of its {runs:,} runs")
     summary: dict[str, Any] = {"runs": [runs]}
     tables: dict[str, dict[str, Any]] = {"curves": {"round": rounds}, "progress": {"round": rounds}}
     last_columns: dict[str, Any] = {"bound": [merged.bound / runs], "seconds": [merged.seconds]}

@@ -14,7 +14,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from bandit_gym.errors import InputError
-from bandit_gym.files import PARTIAL
+from bandit_gym.files import DRAFTS
 from bandit_gym.race.execute.agent_runs import AgentRuns, BatchStore
 from bandit_gym.race.execute.batch import Batch
 from bandit_gym.race.plan.race import Entry, Race
@@ -23,13 +23,11 @@ from bandit_gym.race.store.manifest import FIXED_SETTINGS, FORMAT
 from bandit_gym.race.store.table_files import (
     BOARDS,
     MANIFEST,
-    RESULT_FILES,
     SUMMARY,
     read_manifest,
+    result_files,
     write_manifest,
 )
-
-OUR_FILES = (*RESULT_FILES, BOARDS, "batches")
 
 Manifest: TypeAlias = dict[str, Any]
 Play: TypeAlias = Callable[[Race, BatchStore], list[AgentRuns]]
@@ -54,8 +52,9 @@ def claimed(path: Path, new: Manifest, replay: tuple[Race, Play] | None = None) 
             if old["versions"] != new["versions"]:
                 Replay(folder, old, new).require_same_runs(*replay)
                 new["earlier_versions"] = [*old["earlier_versions"], old["versions"]]
-        for leftover in path.glob(f"**/.*{PARTIAL}"):
-            leftover.unlink()
+        for place in ("", "batches/*/", f"{BOARDS}/*/"):
+            for leftover in path.glob(place + DRAFTS):
+                leftover.unlink()
         write_manifest(new | {"format": FORMAT}, path)
         yield folder
 
@@ -64,13 +63,18 @@ def extended_race(folder: Folder, new: Manifest, can_replay: bool) -> Manifest |
     """The race that is here. Refuses a folder whose contents `new` would lose, or mix in."""
     if folder.path.exists() and not folder.path.is_dir():
         raise InputError(f"{folder.path} is a file; the results need a folder")
-    if not (folder.path / MANIFEST).exists():
-        for name in (name for name in OUR_FILES if (folder.path / name).exists()):
+    old = read_manifest(folder.path) if (folder.path / MANIFEST).exists() else None
+    ours = (*result_files(old), BOARDS, "batches") if old else ()
+    lock = folder.path / ".lock"
+    for name in (*result_files(new), BOARDS, "batches", lock.name):
+        is_our_lock = name == lock.name and lock.is_file() and (old or not lock.stat().st_size)
+        if (folder.path / name).exists() and name not in ours and not is_our_lock:
             raise InputError(
                 f"{folder.path} already has a {name} of its own; choose another folder"
             )
+    if old is None:
         return None
-    old, is_finished = read_manifest(folder.path), (folder.path / SUMMARY).exists()
+    is_finished = (folder.path / SUMMARY).exists()
     # A folder from `Results.save` has results but no batches.
     is_saved = is_finished and not (folder.path / "batches").exists()
     played = [each for each in old["agents"] if is_saved or folder.has_batches(each["name"])]
@@ -93,7 +97,10 @@ def extended_race(folder: Folder, new: Manifest, can_replay: bool) -> Manifest |
 def other_setting(old: Manifest, new: Manifest, by_hashes: bool) -> str | None:
     """Why no run of `old` can count in `new`."""
     for name in FIXED_SETTINGS:
-        if without_table(old[name]) != without_table(new[name]):
+        # A problem's text may change with the software. It is part of the task's hash too.
+        if without_table(old[name]) != without_table(new[name]) and (
+            by_hashes or name != "problem"
+        ):
             return f"its {name} is {old[name]!r}, not {new[name]!r}"
     if new["data_hash"] and old["data_hash"] != new["data_hash"]:
         return "its table had other contents"

@@ -59,6 +59,7 @@ def describe(race: Race) -> dict[str, Any]:
                 "text": each.text,
                 "swept": plain(each.swept),
                 "horizon": each.task.horizon,
+                "arms": each.task.n_arms,
                 "runs": each.runs,
                 "code_hash": each.code,
                 "files": each.files,

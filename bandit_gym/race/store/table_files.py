@@ -13,23 +13,28 @@ from numpy.lib.npyio import NpzFile
 
 from bandit_gym.errors import InputError
 from bandit_gym.files import drafted
-from bandit_gym.race.plan.sweep import is_numeric
+from bandit_gym.race.plan.sweep import changes_task, is_numeric
 from bandit_gym.race.results.tables import TABLE_NAMES, Tables
+from bandit_gym.race.store.completeness import incomplete_table
 from bandit_gym.race.store.manifest import FORMAT, require_complete
 from bandit_gym.race.store.migrations import migrated_manifest
 
 MANIFEST, RECORD, WINNERS = "experiment.json", "record.npz", "winners.csv"
 SUMMARY = "summary.csv"
 """The first file to go and the last table to come: where it is, the tables are of one race."""
-RESULT_FILES = (
-    *(SUMMARY, *(f"{name}.csv" for name in TABLE_NAMES), WINNERS, RECORD),
-    *("standings.csv", "regret.png", "sweep.png", "report.html"),
-)
 BOARDS, EVENTS = "tensorboard", "events.out.tfevents.{}.bandit-gym"
 REMEDY = "run the race's command again, which goes on from its finished runs"
 TEXT_COLUMNS = ("agent", "name")
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 NEEDS_APOSTROPHE = re.compile(r"(?!-\d+(\.\d+)?\Z)[=+\-@\t\r']")
+
+
+def result_files(experiment: dict[str, Any]) -> list[str]:
+    """The files that a race writes beside its manifest."""
+    names = [SUMMARY, *(f"{name}.csv" for name in TABLE_NAMES), "standings.csv"]
+    names += ["regret.png", "report.html", *(["sweep.png"] if experiment["sweep"] else [])]
+    names += [WINNERS] if not all(map(changes_task, experiment["sweep"])) else []
+    return [*names, RECORD] if experiment["record"] else names
 
 
 def write_manifest(experiment: dict[str, Any], folder: Path) -> None:
@@ -42,7 +47,8 @@ def write_manifest(experiment: dict[str, Any], folder: Path) -> None:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())  # all else can be made again after a power cut
-        remove_results(folder)
+        if path.exists():
+            remove_results(read_manifest(folder), folder)
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -65,9 +71,9 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     )
 
 
-def remove_results(folder: Path) -> None:
+def remove_results(experiment: dict[str, Any], folder: Path) -> None:
     """Remove what is made from the batches, and nothing that a user has put beside it."""
-    for name in RESULT_FILES:
+    for name in result_files(experiment):
         (folder / name).unlink(missing_ok=True)
     for log in list(folder.glob(f"{BOARDS}/*/{EVENTS.format('*')}")):
         log.unlink()
@@ -76,7 +82,7 @@ def remove_results(folder: Path) -> None:
 
 
 def write_tables(tables: Tables, folder: Path) -> None:
-    remove_results(folder)
+    remove_results(tables.experiment, folder)
     if tables.winners is not None:
         write_csv(tables.winners, folder / WINNERS)
     if tables.actions:
@@ -128,9 +134,14 @@ def read_tables(folder: Path) -> Tables:
         *TEXT_COLUMNS,
         *(name for name, values in experiment["sweep"].items() if not is_numeric(values)),
     ]
-    frames = {name: read_csv(folder / f"{name}.csv", texts) for name in TABLE_NAMES}
-    require_agreement(frames, folder)
-    winners = read_csv(folder / WINNERS, texts) if (folder / WINNERS).exists() else None
+    frames: dict[str, Any] = {name: read_csv(folder / f"{name}.csv", texts) for name in TABLE_NAMES}
+    if WINNERS in result_files(experiment) and (folder / WINNERS).exists():
+        frames["winners"] = read_csv(folder / WINNERS, texts)
+    if name := incomplete_table(frames, experiment):
+        raise InputError(
+            f"{folder / name}.csv lacks rows or columns that experiment.json and the summary call"
+            f" for; {REMEDY}"
+        )
     arrays = read_arrays(folder / RECORD) if experiment["record"] else {}
     if arrays is None:
         raise InputError(f"{folder / RECORD} is missing or damaged; {REMEDY}")
@@ -139,7 +150,7 @@ def read_tables(folder: Path) -> Tables:
         {label: arrays[key] for at, label in enumerate(labels) if (key := f"{kind}_{at}") in arrays}
         for kind in ("actions", "rewards")
     )
-    return Tables(experiment, **frames, actions=actions, rewards=rewards, winners=winners)
+    return Tables(experiment, **frames, actions=actions, rewards=rewards)
 
 
 def read_csv(path: Path, texts: list[str]) -> pd.DataFrame:
@@ -154,17 +165,6 @@ def read_csv(path: Path, texts: list[str]) -> pd.DataFrame:
     except ValueError as error:
         raise InputError(f"{path} is damaged ({error}); {REMEDY}") from None
     return frame
-
-
-def require_agreement(frames: dict[str, pd.DataFrame], folder: Path) -> None:
-    """A file that has lost whole rows or columns still parses."""
-    summary = frames["summary"]
-    for name, frame in frames.items():
-        is_whole = "agent" in frame and "runs" in summary and len(frame) > 0
-        if not is_whole or set(frame["agent"]) != set(summary["agent"]):
-            raise InputError(f"{folder / name}.csv or the summary lacks rows or columns; {REMEDY}")
-    if len(frames["runs"]) != summary["runs"].sum():
-        raise InputError(f"{folder / 'runs.csv'} has other runs than the summary; {REMEDY}")
 
 
 def require_last_line(path: Path) -> None:

@@ -1,0 +1,65 @@
+"""Compiled code draws and computes as Python does, in small agents that nobody wrote by hand."""
+
+import numpy as np
+import pytest
+from engine.agent_files import agent_file, pulls
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+from support import race
+
+from bandit_gym import AgentError
+
+LEAVES = [
+    *("self.t", "0.37", "SCALE", "self.step", "TABLE[self.t % 3]", "self.totals.max()"),
+    *("self.totals[self.t % 10]", "self.rng.random()", "self.rng.normal(0.0, 2.0)"),
+    *("self.rng.beta(0.005, 0.005)", "self.rng.integers(0, 7)", "self.rng.gamma(0.3)"),
+]
+FORMS = ["({} + {})", "({} * {})", "({} - {})", "max({}, 1.0 * {})", "({} % (1 + abs({})))"]
+FORMS += ["({} // (2 + abs({})))", "math.sqrt(abs({} + {}))", "helper({}, {})"]
+TERMS = st.sampled_from(LEAVES)
+for _ in range(2):
+    TERMS = st.builds(str.format, st.sampled_from(FORMS), TERMS, TERMS)
+PRELUDE = """
+    import math
+    SCALE, TABLE = 1.5, np.array([0.1, -2.0, 3.0])
+    def helper(a, b): return a / 2 if a > b else b + SCALE
+    class Base: step = 3
+"""
+OUTSIDE = ["", "", "global SCALE; SCALE = rng.random()", "TABLE[1] = rng.random()"]
+
+
+@settings(max_examples=6, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+@given(TERMS, TERMS, st.sampled_from(OUTSIDE))
+def test_a_generated_agent_pulls_the_same_every_way(tmp_path, recwarn, choice, lesson, reset):
+    act, update = (
+        f"int(100 * math.tanh({choice}) + self.t) % 10",
+        f"self.totals[action] = reward + math.tanh({lesson})",
+    )
+    agent = agent_file(tmp_path, PRELUDE, "Base", reset, act, update)
+    plain = pulls(agent, horizon=600, runs=3, compile=False)
+    recwarn.clear()
+    for jobs in (1, 2):
+        assert pulls(agent, horizon=600, runs=3, jobs=jobs) == plain
+    assert all(reset and "which changes" in str(each.message) for each in recwarn)
+
+
+@pytest.mark.parametrize("size", [0.005, 1e-5])
+def test_thompson_with_a_tiny_prior(size):
+    arguments = {"env_kwargs": {"alpha": size, "beta": size}, "runs": 30, "record": True}
+    fast, plain = (
+        race("Bandit-BernoulliPrior-v0", ["thompson"], compile=how, **arguments).actions
+        for how in (True, False)
+    )
+    np.testing.assert_equal(fast, plain)
+
+
+def test_draws_that_numba_makes_otherwise_are_numpys(tmp_path):
+    draws = "self.rng.beta(a=0.005, b=1e-3, size=3).sum() + self.rng.wald(0.005, 1e-120) * 1e120"
+    agent = agent_file(tmp_path, act=f"int(7 * ({draws})) % 10")
+    assert pulls(agent, horizon=900) == pulls(agent, horizon=900, compile=False)
+
+
+@pytest.mark.parametrize("draw", ["beta(700.0 - self.t, 1)", "normal(scale=699 - self.t)"])
+def test_a_parameter_that_numpy_refuses_is_refused(tmp_path, draw):
+    with pytest.raises(AgentError, match=r"(?s)round 701.*ValueError"):
+        pulls(agent_file(tmp_path, act=f"int(self.rng.{draw} > 0.5)"), horizon=702)
