@@ -5,16 +5,16 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from bandit_gym.arguments import refuse_unknown
-from bandit_gym.data.layout import Layout
+from bandit_gym.data.files.options import ReadOptions
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats
 
-Table = TypeVar("Table")
+Arrays = TypeVar("Arrays")
 
 
-def read_for(task: object, reader: Callable[..., Table], data: Any, **arguments: Any) -> Table:
+def read_for(task: object, reader: Callable[..., Arrays], data: Any, **arguments: Any) -> Arrays:
     """The task's table. An unknown argument may be a misspelling of the task's or the reader's."""
-    takers = type(task), reader, Layout
+    takers = type(task), reader, ReadOptions
     named = (each for taker in takers for each in inspect.signature(taker).parameters.values())
     known = {each.name: None for each in named if each.kind is not each.VAR_KEYWORD}
     refuse_unknown("it", arguments, known)

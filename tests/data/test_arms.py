@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from bandit_gym.data import read_arms
-from bandit_gym.data.figures import readings
+from bandit_gym.data.files.numbers import parse_number
 from bandit_gym.errors import InputError
 
 HEADER = "variant,visitors,conversions\n"
@@ -150,5 +150,5 @@ def test_refused(saved, text, arguments, message):
         (".", {}),
     ],
 )
-def test_readings_of_a_cell(text, values):
-    assert readings(text) == values
+def test_values_of_a_cell(text, values):
+    assert parse_number(text) == values

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from bandit_gym.data import limits, read_arms
+from bandit_gym.data import read_arms
+from bandit_gym.data.files import limits
 from bandit_gym.errors import InputError
 
 HEADER = "variant,visitors,conversions\n"

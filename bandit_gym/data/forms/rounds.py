@@ -6,24 +6,22 @@ from typing import Any
 import numpy as np
 
 from bandit_gym.arguments import one_of
-from bandit_gym.data.column import Column
-from bandit_gym.data.digest import digest_of
-from bandit_gym.data.disguises import disguised_arms
-from bandit_gym.data.figures import ANSWERS
-from bandit_gym.data.layout import checked_layout
-from bandit_gym.data.numeric import numbers
-from bandit_gym.data.reader import read_table
-from bandit_gym.data.strays import (
-    doubtful_column,
+from bandit_gym.data.files.columns import Column, RawTable
+from bandit_gym.data.files.names import counted, quoted, some
+from bandit_gym.data.files.numbers import YES_OR_NO, number_matrix
+from bandit_gym.data.files.options import checked_options
+from bandit_gym.data.files.reader import read_table
+from bandit_gym.data.forms.digest import digest_of
+from bandit_gym.data.forms.forecasts import separate_truth, truth_column
+from bandit_gym.data.forms.index_columns import (
+    ambiguous_column,
+    disguised_arms,
     is_dates,
-    leave_out_labels,
+    leave_out_indexes,
     refuse_disguised,
     runs_backwards,
 )
-from bandit_gym.data.table import Table
-from bandit_gym.data.totals import SUMMARY, without_totals
-from bandit_gym.data.truth import truth_beside, truth_column
-from bandit_gym.data.words import counted, quoted, some
+from bandit_gym.data.forms.totals import SUMMARY, without_totals
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats
 
@@ -54,7 +52,7 @@ def read_rounds(
     With `truth` they are forecasts, and a reward is minus the squared error. It is a column's
     name, or a path, DataFrame, Series or array with one value for each row.
     """
-    settings = checked_layout(read_rounds, layout)
+    settings = checked_options(read_rounds, layout)
     meaning = MEANINGS[one_of("values", values, list(MEANINGS))]
     if truth is not None and values != "reward":
         raise InputError(f"truth= makes the cells forecasts, so values={values!r} does not apply.")
@@ -66,7 +64,7 @@ def read_rounds(
     refuse_disguised(table, disguised_arms(arms, prices=values == "price"))
     labels = [column for column in everything if column not in arms and column is not target]
     read = [*arms, target] if target else arms
-    cells = numbers(table, read, advice=", or the column with drop={name}")
+    cells = number_matrix(table, read, advice=", or the column with drop={name}")
     cells = without_totals(table, cells, labels, least=3)
     forecasts = actual = None
     if truth is not None:
@@ -74,7 +72,7 @@ def read_rounds(
         actual, origin = (
             (cells[:, -1].copy(), f"column {quoted(target.name)}")
             if target
-            else truth_beside(table, truth)
+            else separate_truth(table, truth)
         )
         meaning = f"Cells are forecasts of {origin}; a reward is minus the squared error."
     with np.errstate(over="ignore"):
@@ -92,8 +90,8 @@ def read_rounds(
     return RoundTable(names, rewards, forecasts, actual, table.reading(meaning, found), digest)
 
 
-def _arm_columns(table: Table, candidates: list[Column], kept: list[Column]) -> list[Column]:
-    arms = leave_out_labels(table, candidates, times=True)
+def _arm_columns(table: RawTable, candidates: list[Column], kept: list[Column]) -> list[Column]:
+    arms = leave_out_indexes(table, candidates, times=True)
     for column in list(filter(_is_words, arms)):
         table.leave_out_column(column, "text")
         arms.remove(column)
@@ -103,7 +101,7 @@ def _arm_columns(table: Table, candidates: list[Column], kept: list[Column]) -> 
     first_called: dict[str, Column] = {}
     for column in arms:
         if SUMMARY.fullmatch(column.title) and column is arms[-1] and column not in kept:
-            raise doubtful_column(table, column, f"is called {quoted(column.title)}")
+            raise ambiguous_column(table, column, f"is called {quoted(column.title)}")
         if (first := first_called.setdefault(column.name, column)) is not column:
             raise table.error(
                 f"columns {first.position} and {column.position} are both called "
@@ -115,11 +113,11 @@ def _arm_columns(table: Table, candidates: list[Column], kept: list[Column]) -> 
 def _is_words(column: Column) -> bool:
     """Whether it holds remarks or names. One digit makes it a mistyped column of numbers."""
     return column.typed is None and not any(
-        text.casefold() in ANSWERS or any(map(str.isdigit, text)) for text in column.distinct[0]
+        text.casefold() in YES_OR_NO or any(map(str.isdigit, text)) for text in column.distinct[0]
     )
 
 
-def _returns(table: Table, arms: list[Column], labels: list[Column], prices: Floats) -> Floats:
+def _returns(table: RawTable, arms: list[Column], labels: list[Column], prices: Floats) -> Floats:
     for index, arm in np.argwhere(prices <= 0)[:1]:
         fault = f"holds a price of {prices[index, arm]:g}, but prices must be above zero"
         advice = f", or the column with drop={arms[arm].name!r}"
@@ -127,6 +125,6 @@ def _returns(table: Table, arms: list[Column], labels: list[Column], prices: Flo
     if len(prices) < 2:
         raise table.error("a return needs two rows of prices, and there is one.")
     if any(map(runs_backwards, list(filter(is_dates, labels))[:1])):
-        table.form.append("newest first, so read from the bottom up")
+        table.notes.append("newest first, so read from the bottom up")
         prices = prices[::-1]
     return np.ascontiguousarray(prices[1:] / prices[:-1] - 1)

@@ -5,19 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from bandit_gym.data.column import Column
-from bandit_gym.data.digest import digest_of
-from bandit_gym.data.disguises import disguised_features
-from bandit_gym.data.figures import readings
-from bandit_gym.data.layout import checked_layout, listed
-from bandit_gym.data.limits import refuse_past_limit
-from bandit_gym.data.numeric import numbers
-from bandit_gym.data.reader import read_table
-from bandit_gym.data.spellings import with_one_spelling
-from bandit_gym.data.strays import doubtful_column, leave_out_labels, refuse_disguised
-from bandit_gym.data.table import Table
-from bandit_gym.data.totals import doubtful_row, labelled_totals, refuse_sums
-from bandit_gym.data.words import counted, lookalikes, quoted, some
+from bandit_gym.data.files.columns import Column, RawTable
+from bandit_gym.data.files.limits import refuse_past_limit
+from bandit_gym.data.files.names import counted, lookalikes, quoted, some
+from bandit_gym.data.files.numbers import number_matrix, parse_number, with_one_spelling
+from bandit_gym.data.files.options import checked_options, listed
+from bandit_gym.data.files.reader import read_table
+from bandit_gym.data.forms.digest import digest_of
+from bandit_gym.data.forms.index_columns import (
+    ambiguous_column,
+    disguised_features,
+    leave_out_indexes,
+    refuse_disguised,
+)
+from bandit_gym.data.forms.totals import ambiguous_row, labelled_totals, refuse_sums
 from bandit_gym.protocol import Floats, Ints
 
 MISSING = {"", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none"}
@@ -44,20 +45,20 @@ def read_examples(
 
     Columns of text become one feature of 0 and 1 for each value. So do those in `categories`.
     """
-    table = read_table(data, checked_layout(read_examples, layout), [label])
+    table = read_table(data, checked_options(read_examples, layout), [label])
     if label is None:
         raise table.error(f"pass label=, the column with each row's class. {table.listing()}")
     target = with_one_spelling(table, table.find("label", label))
     for index, text in labelled_totals(table, table.columns):
         if index == len(table.rows) - 1:
-            raise doubtful_row(table, index, f"is called {quoted(text)}")
+            raise ambiguous_row(table, index, f"is called {quoted(text)}")
     classes, labels = _classes(table, target)
     forced = [
         with_one_spelling(table, table.find("categories", name))
         for name in listed(categories or ())
     ]
     rest = [column for column in table.columns if column is not target]
-    plain = leave_out_labels(table, [each for each in rest if each not in forced], times=False)
+    plain = leave_out_indexes(table, [each for each in rest if each not in forced], times=False)
     refuse_disguised(table, disguised_features(plain))
     columns = [column for column in rest if column in forced or column in plain]
     if not columns:
@@ -69,7 +70,7 @@ def read_examples(
     return ExampleTable(classes, labels, features, names, reading, digest)
 
 
-def _classes(table: Table, target: Column) -> tuple[tuple[str, ...], Ints]:
+def _classes(table: RawTable, target: Column) -> tuple[tuple[str, ...], Ints]:
     table.refuse_empty_cells(target)
     count, subject = len(target.distinct[0]), f"the label column {quoted(target.name)}"
     advice = "Name a column of classes with label=."
@@ -83,20 +84,20 @@ def _classes(table: Table, target: Column) -> tuple[tuple[str, ...], Ints]:
 
 
 def _features(
-    table: Table, columns: list[Column], numeric: list[Column], forced: list[Column]
+    table: RawTable, columns: list[Column], numeric: list[Column], forced: list[Column]
 ) -> tuple[Floats, tuple[str, ...], str]:
-    kept = forced + [table.find("keep", name) for name in table.layout.keep]
+    kept = forced + [table.find("keep", name) for name in table.options.keep]
     widths = {each: 1 if each in numeric else len(each.distinct[0]) for each in columns}
     for column in columns:
         if column not in numeric and column not in kept and _mostly_differs(column):
-            raise doubtful_column(table, column, "has another text in most rows")
+            raise ambiguous_column(table, column, "has another text in most rows")
     width, widest = sum(widths.values()), max(columns, key=widths.__getitem__)
     subject = f"{table.source}, one-hot coded,"
     advice = f"Column {widest.name!r} makes {widths[widest]:,} of the features; see drop=."
     refuse_past_limit(subject, width, "features", advice)
     refuse_past_limit(subject, width * len(table.rows), "cells", advice)
     advice = ", or the column with drop={name}, or read it as text with categories={name}"
-    values = numbers(table, numeric, advice=advice)
+    values = number_matrix(table, numeric, advice=advice)
     refuse_sums(table, values, least=FEW_ROWS)
     features = np.zeros((len(table.rows), width))
     names: list[str] = []
@@ -122,7 +123,7 @@ def _is_numeric(column: Column) -> bool:
     if all(text.casefold() in ("true", "false") for text in texts):
         return True
     sizes = np.bincount(codes)
-    is_number = np.array([bool(readings(text)) for text in texts])
+    is_number = np.array([bool(parse_number(text)) for text in texts])
     is_word = ~is_number & [text.casefold() not in MISSING for text in texts]
     return bool(is_number.any() and sizes[is_number].sum() >= sizes[is_word].sum())
 

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from bandit_gym.data.column import Column
-from bandit_gym.data.table import Table
-from bandit_gym.data.words import quoted
+from bandit_gym.data.files.columns import Column, RawTable
+from bandit_gym.data.files.names import quoted
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats
 
@@ -19,43 +18,43 @@ SUMMARY = re.compile(
 )
 
 
-def without_totals(table: Table, values: Floats, labels: Sequence[Column], least: int) -> Floats:
+def without_totals(table: RawTable, values: Floats, labels: Sequence[Column], least: int) -> Floats:
     """Leave a row out of the table and the values if its label and its sums both say 'total'.
 
     A row with only one of the two signs is refused. Sums alone need `least` other rows.
     """
     for index, label in labelled_totals(table, labels)[:1]:
         if not _sums_the_rest(values, index):
-            raise doubtful_row(table, index, f"is called {quoted(label)}")
+            raise ambiguous_row(table, index, f"is called {quoted(label)}")
         table.leave_out_rows(np.array([index]), "totals row")
         values = np.delete(values, index, axis=0)
     refuse_sums(table, values, least)
     return values
 
 
-def refuse_sums(table: Table, values: Floats, least: int) -> None:
+def refuse_sums(table: RawTable, values: Floats, least: int) -> None:
     """Refuse a row that holds the sums of `least` or more others, wherever it stands."""
     last = len(values) - 1
     if last < least:
         return
     for index in [last, *_halves_of_the_sums(values)]:
-        if table.rows[index] not in table.layout.keep_rows and _sums_the_rest(values, index):
-            raise doubtful_row(table, index, "holds the sums of the other rows")
+        if table.rows[index] not in table.options.keep_rows and _sums_the_rest(values, index):
+            raise ambiguous_row(table, index, "holds the sums of the other rows")
 
 
-def labelled_totals(table: Table, labels: Sequence[Column]) -> list[tuple[int, str]]:
+def labelled_totals(table: RawTable, labels: Sequence[Column]) -> list[tuple[int, str]]:
     """The rows with a label such as 'Total' that no other row has."""
     found = []
     for column in labels:
         if column.typed is None:
             for text in filter(SUMMARY.fullmatch, column.distinct[0]):
                 index, *others = np.flatnonzero(column.holds(text))[:2].tolist()
-                if not others and table.rows[index] not in table.layout.keep_rows:
+                if not others and table.rows[index] not in table.options.keep_rows:
                     found.append((index, text))
     return found
 
 
-def doubtful_row(table: Table, index: Any, sign: str) -> InputError:
+def ambiguous_row(table: RawTable, index: Any, sign: str) -> InputError:
     row = table.rows[index]
     return table.error(
         f"row {row} {sign}, so it looks like a totals row. "

@@ -1,26 +1,29 @@
-"""Delimited text as a table."""
+"""Delimited text as columns, split by pandas at about its full speed."""
 
 import csv
+import io
 import re
 from collections.abc import Collection, Iterator
 from itertools import islice
+from typing import Any
 
 import clevercsv
 import numpy as np
 import pandas as pd
 
-from bandit_gym.data.body import read_body
-from bandit_gym.data.column import Column, text_of
-from bandit_gym.data.header import Row, find_header
-from bandit_gym.data.layout import Layout
-from bandit_gym.data.limits import refuse_large_table
-from bandit_gym.data.table import Table
-from bandit_gym.data.words import counted, some
+from bandit_gym.data.files.columns import Column, RawTable, text_of
+from bandit_gym.data.files.header import Row, find_header
+from bandit_gym.data.files.limits import refuse_large_table
+from bandit_gym.data.files.names import counted, some
+from bandit_gym.data.files.numbers import parse_number
+from bandit_gym.data.files.options import ReadOptions
 from bandit_gym.errors import InputError
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 HEAD_ROWS = 300
 LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+MANY_VALUES = 100
+PLAIN = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d+(e[-+]?\d+)?)?")
 
 
 def find_separator(text: str) -> str:
@@ -33,32 +36,34 @@ def find_separator(text: str) -> str:
 
 
 def split_text(
-    source: str, text: str, separator: str, layout: Layout, expected: Collection[str]
-) -> Table:
+    source: str, text: str, separator: str, options: ReadOptions, expected: Collection[str]
+) -> RawTable:
     """The rows under the header."""
-    rows = islice(_rows(source, text, separator), HEAD_ROWS + (layout.header or 0))
+    rows = islice(_rows(source, text, separator), HEAD_ROWS + (options.header or 0))
     head = [[text_of(cell) for cell in row] for row in rows]
     if not any(map(any, head)):
         raise InputError(f"{source} is empty.")
     refuse_large_table(source, text.count("\n"), max(map(len, head)))
-    header = find_header(source, head, expected) if layout.header is None else layout.header
+    header = find_header(source, head, expected) if options.header is None else options.header
     if header and not any(map(any, head[header - 1 : header])):
         raise InputError(f"{source}: header={header}, but row {header} is empty.")
     if not any(map(any, head[header:])):
         raise InputError(f"{source} has no rows under its header, row {header}.")
     titles = head[header - 1] if header else [""] * len(next(filter(any, head)))
-    table = Table(source, layout, [], np.arange(0), separator=separator, decimal=layout.decimal)
+    table = RawTable(
+        source, options, [], np.arange(0), separator=separator, decimal=options.decimal
+    )
     above = sum(map(any, head[: max(header - 1, 0)]))
     if above:
         table.left_out.append(f"{counted(above, 'row')} above the header, which is row {header}")
     body = text[_start_of_row(text, separator, header) :].rstrip("\r\n")
     width = max(len(titles), *map(len, head[header:]))
     try:
-        frame = read_body(table, body, head[header:], width)
+        frame = _read_rows(table, body, head[header:], width)
     except pd.errors.ParserError:
         width = _refuse_ragged(table, text, header, titles)
         try:
-            frame = read_body(table, body, head[header:], width)
+            frame = _read_rows(table, body, head[header:], width)
         except pd.errors.ParserError:
             raise table.error('a quote (") in its last row is never closed.') from None
     table.rows = np.arange(len(frame)) + header + 1
@@ -88,7 +93,7 @@ def _start_of_row(text: str, separator: str, index: int) -> int:
     return next(lines).start()
 
 
-def _refuse_ragged(table: Table, text: str, header: int, titles: Row) -> int:
+def _refuse_ragged(table: RawTable, text: str, header: int, titles: Row) -> int:
     """Refuse a row whose cells do not line up with the header's. Returns the longest length."""
     least = max((at for at, title in enumerate(titles, 1) if title), default=0)
     longest = most = len(titles)
@@ -97,7 +102,7 @@ def _refuse_ragged(table: Table, text: str, header: int, titles: Row) -> int:
             continue
         longest = max(longest, len(row))
         stray = row if len(row) < least else row[most:]
-        if "".join(stray).strip() and number not in table.layout.drop_rows:
+        if "".join(stray).strip() and number not in table.options.drop_rows:
             raise table.error(
                 f"row {number} has {counted(len(row), 'cell')}, but the "
                 f"{'header' if header else 'first row'} has {most}: {some(row, most=6)}. Look for "
@@ -105,3 +110,58 @@ def _refuse_ragged(table: Table, text: str, header: int, titles: Row) -> int:
                 f"cells are not separated by {table.separator!r}, pass separator=."
             )
     return longest
+
+
+def _read_rows(table: RawTable, body: str, head: list[Row], width: int) -> pd.DataFrame:
+    """Cells as text, except in columns of many different plain numbers.
+
+    Making a string of each of those would take most of the time, so pandas parses them. If one
+    turns out to hold anything else further down, the body is read again as text.
+    """
+    samples = [{row[at] for row in head if at < len(row)} - {""} for at in range(width)]
+    texts: dict[int, str | None] = {
+        at: "object" if len(each) > MANY_VALUES else "category" for at, each in enumerate(samples)
+    }
+    marks = {at: _decimal_mark(each) for at, each in enumerate(samples) if len(each) > MANY_VALUES}
+    decimal = table.decimal or next(filter(None, marks.values()), None)
+    kinds = {at: "f" if mark else "i" for at, mark in marks.items() if mark in ("", decimal or "")}
+    frame = _parsed(table, body, {at: None if at in kinds else texts[at] for at in texts}, decimal)
+    if any(frame[at].dtype.kind != kind for at, kind in kinds.items()):
+        return _parsed(table, body, texts, None)
+    if "f" in kinds.values():
+        table.decimal = decimal
+    return frame
+
+
+def _parsed(
+    table: RawTable, body: str, dtypes: dict[int, str | None], decimal: str | None
+) -> pd.DataFrame:
+    # pandas would turn the categories 007 and 12.000 into 7 and 12. A row of words stops that.
+    words = (table.separator or ",").join("word" if each else "0" for each in dtypes.values())
+    options: dict[str, Any] = {
+        "dtype": {at: dtype for at, dtype in dtypes.items() if dtype},
+        "na_values": {at: [""] for at, dtype in dtypes.items() if not dtype},
+    }
+    frame: pd.DataFrame = pd.read_csv(
+        io.BytesIO(f"{words}\n{body}".encode()),
+        sep=table.separator,
+        decimal=decimal or ".",
+        header=None,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        keep_default_na=False,
+        low_memory=False,
+        **options,
+    )
+    return frame.iloc[1:]
+
+
+def _decimal_mark(cells: set[str]) -> str | None:
+    """The mark that plain numbers prove, "" for whole ones, or None if they need a closer look."""
+    if not all(map(PLAIN.fullmatch, cells)):
+        return None
+    marks = {mark for mark in ".," if any(mark in cell for cell in cells)}
+    if not marks:
+        return ""
+    proven = any(len(parse_number(cell)) == 1 for cell in cells)
+    return marks.pop() if proven and len(marks) == 1 else None

@@ -13,7 +13,7 @@ from bandit_gym.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)
-class Layout:
+class ReadOptions:
     """What the user says of a table. None leaves the matter to the reader."""
 
     header: int | None = None
@@ -28,10 +28,10 @@ class Layout:
     keep_rows: tuple[int, ...] = ()
 
 
-def checked_layout(reader: Callable[..., object], given: Mapping[str, Any]) -> Layout:
-    """The layout among the keyword arguments of `reader`."""
+def checked_options(reader: Callable[..., object], given: Mapping[str, Any]) -> ReadOptions:
+    """The options among the keyword arguments of `reader`."""
     own = [name for name in inspect.signature(reader).parameters if name != "layout"]
-    refuse_unknown("the table reader", given, own + [field.name for field in fields(Layout)])
+    refuse_unknown("the table reader", given, own + [field.name for field in fields(ReadOptions)])
     checks: dict[str, Callable[[Any], Any]] = {
         "header": lambda row: whole("header", int(row) if isinstance(row, bool) else row, least=0),
         "decimal": lambda mark: one_of("decimal", mark, (".", ",")),
@@ -43,7 +43,9 @@ def checked_layout(reader: Callable[..., object], given: Mapping[str, Any]) -> L
         "drop_rows": lambda rows: tuple(whole("drop_rows", row, least=0) for row in listed(rows)),
         "keep_rows": lambda rows: tuple(whole("keep_rows", row, least=0) for row in listed(rows)),
     }
-    return Layout(**{key: checks[key](value) for key, value in given.items() if value is not None})
+    return ReadOptions(
+        **{key: checks[key](value) for key, value in given.items() if value is not None}
+    )
 
 
 def listed(value: Any) -> tuple[object, ...]:

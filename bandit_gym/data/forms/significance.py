@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bandit_gym.data.words import quoted
+from bandit_gym.data.files.names import quoted
 from bandit_gym.protocol import Floats, Ints
 
 Z_95 = 1.959964
 
 
-def doubt_of_best(
+def unclear_best_arm(
     names: Sequence[str], means: Floats, payoffs: Floats, counts: Ints, starts: Ints
 ) -> str | None:
     """A sentence, if the 95% interval for the lead of the best arm includes 0.

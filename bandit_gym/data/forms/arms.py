@@ -1,21 +1,89 @@
-"""How often each arm paid each reward."""
+"""Counts per arm, or a log of pulls, as each arm's distribution of rewards."""
 
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from bandit_gym.data.column import Column
-from bandit_gym.data.numeric import numbers
-from bandit_gym.data.roles import Roles
-from bandit_gym.data.spellings import with_one_spelling
-from bandit_gym.data.table import Table
-from bandit_gym.data.totals import without_totals
-from bandit_gym.data.words import counted, quoted
+from bandit_gym.arguments import one_of
+from bandit_gym.data.files.columns import Column, RawTable
+from bandit_gym.data.files.names import counted, lookalikes, quoted, some
+from bandit_gym.data.files.numbers import number_matrix, with_one_spelling
+from bandit_gym.data.files.options import checked_options
+from bandit_gym.data.files.reader import read_table
+from bandit_gym.data.forms.digest import digest_of
+from bandit_gym.data.forms.roles import KNOWN_NAMES, Roles, find_roles
+from bandit_gym.data.forms.significance import unclear_best_arm
+from bandit_gym.data.forms.totals import without_totals
 from bandit_gym.protocol import Floats, Ints
 
 FEW_REWARDS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class ArmTable:
+    """Arm i paid `payoffs[k]` on `counts[k]` pulls, for k from `starts[i]` up to `starts[i + 1]`.
+
+    An arm's payoffs ascend. If the table has few different rewards, every arm lists them all.
+    """
+
+    names: tuple[str, ...]
+    payoffs: Floats
+    counts: Ints
+    starts: Ints
+    means: Floats
+    doubt: str | None
+    """A sentence, if the table cannot tell its best arm from the second."""
+    reading: str
+    digest: str
+
+
+def read_arms(
+    data: object,
+    *,
+    arm: str | int | None = None,
+    reward: str | int | None = None,
+    trials: str | int | None = None,
+    successes: str | int | None = None,
+    counts: Mapping[Any, float] | None = None,
+    repeats: str | None = None,
+    **layout: Any,
+) -> ArmTable:
+    """Read a path or DataFrame with a row per arm, or a row per pull.
+
+    Columns with the usual names need no arguments. Rows of counts that share a name are refused,
+    unless `repeats` is "add" or "separate".
+    """
+    settings = checked_options(read_arms, layout)
+    if repeats is not None:
+        one_of("repeats", repeats, ("add", "separate"))
+    columns = {"arm": arm, "reward": reward, "trials": trials, "successes": successes}
+    given = {role: name for role, name in columns.items() if name is not None}
+    table = read_table(data, settings, [*KNOWN_NAMES, *given.values()])
+    roles = find_roles(table, given, counts)
+    table.refuse_swallowed_rows(roles.arm)
+    if roles.reward:
+        tally = _from_log(table, roles.arm, roles.reward)
+    else:
+        tally = _from_counts(table, roles, repeats)
+    names, payoffs, paid, starts, meaning = tally
+    pulls = np.add.reduceat(paid, starts[:-1])
+    means = np.add.reduceat(paid * payoffs, starts[:-1]) / pulls
+    found = f"{counted(len(names), 'arm')} and {counted(pulls.sum(), 'pull')}: {some(names, 4)}."
+    return ArmTable(
+        names=names,
+        payoffs=payoffs,
+        counts=paid,
+        starts=starts,
+        means=means,
+        doubt=unclear_best_arm(names, means, payoffs, paid, starts),
+        reading=table.reading(
+            meaning, found, *lookalikes(names if roles.reward or repeats else ())
+        ),
+        digest=digest_of(names, payoffs, paid, starts),
+    )
 
 
 class Tally(NamedTuple):
@@ -26,10 +94,10 @@ class Tally(NamedTuple):
     meaning: str
 
 
-def tally_log(table: Table, arm: Column, reward: Column) -> Tally:
+def _from_log(table: RawTable, arm: Column, reward: Column) -> Tally:
     """From a row per pull."""
     # Sums are no sign here: among many rewards, the last may equal the rest by chance.
-    rewards = without_totals(table, numbers(table, [reward]), [arm], len(table.rows))[:, 0]
+    rewards = without_totals(table, number_matrix(table, [reward]), [arm], len(table.rows))[:, 0]
     arm = table.current(arm)
     table.refuse_empty_cells(arm)
     names, arms = with_one_spelling(table, arm).ordered()
@@ -54,10 +122,10 @@ def tally_log(table: Table, arm: Column, reward: Column) -> Tally:
     return Tally(names, rewards[firsts], counts, firsts.searchsorted(bounds), meaning)
 
 
-def tally_counts(table: Table, roles: Roles, repeats: str | None) -> Tally:
+def _from_counts(table: RawTable, roles: Roles, repeats: str | None) -> Tally:
     """From a row per arm."""
     columns = list(roles.trials_and_successes or roles.payoff_counted_by)
-    values = without_totals(table, numbers(table, columns, counts=True), [roles.arm], least=2)
+    values = without_totals(table, number_matrix(table, columns, counts=True), [roles.arm], least=2)
     arm = table.current(roles.arm)
     if roles.trials_and_successes:
         trials, successes = columns
@@ -83,7 +151,9 @@ def tally_counts(table: Table, roles: Roles, repeats: str | None) -> Tally:
     return _dense(names, payoffs, counts.ravel(), f"{form}: arm={arm.name!r}, {meaning}.")
 
 
-def _arms_of_rows(table: Table, arm: Column, repeats: str | None) -> tuple[tuple[str, ...], Ints]:
+def _arms_of_rows(
+    table: RawTable, arm: Column, repeats: str | None
+) -> tuple[tuple[str, ...], Ints]:
     unnamed = arm.holds("")
     # A rare blank among many names is an entry sent in empty. More suggest merged cells.
     if unnamed.mean() > 0.01 or unnamed[-1] or repeats == "add":
@@ -91,7 +161,7 @@ def _arms_of_rows(table: Table, arm: Column, repeats: str | None) -> tuple[tuple
     if unnamed.any():
         by_row = [arm.text(index) or f"(row {row})" for index, row in enumerate(table.rows)]
         arm = replace(arm, cells=pd.Series(by_row))
-        table.form.append(f"{counted(unnamed.sum(), 'empty name')} replaced by the row number")
+        table.notes.append(f"{counted(unnamed.sum(), 'empty name')} replaced by the row number")
     names, arms = (arm if repeats == "separate" else with_one_spelling(table, arm)).distinct
     if len(names) == len(arms) or repeats == "add":
         return tuple(names), arms

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from bandit_gym.arguments import number
-from bandit_gym.data.column import Column
-from bandit_gym.data.table import Table
-from bandit_gym.data.words import some
+from bandit_gym.data.files.columns import Column, RawTable
+from bandit_gym.data.files.names import some
 from bandit_gym.errors import InputError
 
 # Folded names. A later line of a role counts only if no column has a name from an earlier one.
@@ -44,7 +43,7 @@ class Roles:
     payoff_counted_by: dict[Column, float] = field(default_factory=dict)
 
 
-def find_roles(table: Table, given: Mapping[str, object], counts: object) -> Roles:
+def find_roles(table: RawTable, given: Mapping[str, object], counts: object) -> Roles:
     """`given` holds the user's arm, reward, trials and successes, where they named them."""
     named = {role: table.find(role, name) for role, name in given.items()}
     if ("reward" in named) + (counts is not None) + bool({"trials", "successes"} & set(named)) > 1:
@@ -80,7 +79,7 @@ def find_roles(table: Table, given: Mapping[str, object], counts: object) -> Rol
     return Roles(arm, reward=required("reward"))
 
 
-def _usual_column(table: Table, role: str, taken: list[Column]) -> Column | None:
+def _usual_column(table: RawTable, role: str, taken: list[Column]) -> Column | None:
     for names in USUAL_NAMES[role]:
         found = [column for column in table.named(names.split()) if column not in taken]
         if len(found) > 1:
@@ -94,7 +93,7 @@ def _usual_column(table: Table, role: str, taken: list[Column]) -> Column | None
     return None
 
 
-def _given_counts(table: Table, counts: object) -> dict[Column, float]:
+def _given_counts(table: RawTable, counts: object) -> dict[Column, float]:
     if counts is None:
         return {}
     if not isinstance(counts, Mapping) or not counts:

@@ -6,20 +6,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bandit_gym.data.column import Column
-from bandit_gym.data.layout import Layout
-from bandit_gym.data.numeric import numbers
-from bandit_gym.data.reader import read_table
-from bandit_gym.data.strays import leave_out_labels
-from bandit_gym.data.table import Table
-from bandit_gym.data.words import counted, folded
+from bandit_gym.data.files.columns import Column, RawTable
+from bandit_gym.data.files.names import counted, folded
+from bandit_gym.data.files.numbers import number_matrix
+from bandit_gym.data.files.options import ReadOptions
+from bandit_gym.data.files.reader import read_table
+from bandit_gym.data.forms.index_columns import leave_out_indexes
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 
 
-def truth_column(table: Table, truth: object) -> Column | None:
+def truth_column(table: RawTable, truth: object) -> Column | None:
     """The column that `truth` names, unless it is a table of its own."""
     if isinstance(truth, str) and not table.named({folded(truth)}):
         is_path = truth.lower().endswith(TABLE_SUFFIXES) or os.sep in truth
@@ -28,23 +27,23 @@ def truth_column(table: Table, truth: object) -> Column | None:
     return table.find("truth", truth) if isinstance(truth, str | int) else None
 
 
-def truth_beside(table: Table, truth: object) -> tuple[Floats, str]:
+def separate_truth(table: RawTable, truth: object) -> tuple[Floats, str]:
     """One value for each of the table's rows, and where they came from."""
     is_file = isinstance(truth, str | os.PathLike)
-    layout = Layout(
-        header=0 if table.layout.header == 0 and is_file else None,
-        decimal=table.layout.decimal,
-        encoding=table.layout.encoding,
+    options = ReadOptions(
+        header=0 if table.options.header == 0 and is_file else None,
+        decimal=table.options.decimal,
+        encoding=table.options.encoding,
         # A single column of decimal commas would pass for two columns.
-        separator=";" if table.separator == ";" and "decimal commas" in table.form else None,
+        separator=";" if table.separator == ";" and "decimal commas" in table.notes else None,
     )
-    other = read_table(truth if is_file else _as_frame(truth), layout)
+    other = read_table(truth if is_file else _as_frame(truth), options)
     other.source = other.source if is_file else "truth="
     if len(other.columns) > 1:
-        leave_out_labels(other, list(other.columns), times=True)
+        leave_out_indexes(other, list(other.columns), times=True)
     if len(other.columns) != 1:
         raise other.error(f"the truth must be one column of numbers. {other.listing()}")
-    values = numbers(other, other.columns)[:, 0]
+    values = number_matrix(other, other.columns)[:, 0]
     if len(values) != len(table.rows):
         raise table.error(
             f"it has {counted(len(table.rows), 'row')} of forecasts, but {other.source} has "

@@ -1,0 +1,159 @@
+"""The ways to spell a number, and columns as numbers under one decimal mark."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from bandit_gym.arguments import LARGEST
+from bandit_gym.data.files.columns import Column, RawTable
+from bandit_gym.data.files.names import quoted
+from bandit_gym.protocol import Floats
+
+YES_OR_NO = {"yes": 1.0, "true": 1.0, "y": 1.0, "no": 0.0, "false": 0.0, "n": 0.0}
+SIGNED = re.compile(
+    r"(?P<open>\()?(?P<sign>[-+−–]?)\s*[$€£¥]?\s*(?P<late_sign>[-−]?)"
+    r"(?P<digits>[\d.,](?:[\d.,'’\s]*[\d.,])?)(?:[eE](?P<power>[-+]?\d{1,3}))?"
+    r"\s*(?P<unit>[%$€£¥]?)(?(open)\))"
+)
+DIGITS = {
+    mark: re.compile(
+        rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?P<gap>[{other}'’\s])(?:\d{{2,3}}(?P=gap))*\d{{3}})"
+        rf"(?:[{mark}](?P<part>\d*))?"
+    )
+    for mark, other in (".,", ",.")
+}
+MOST_TRIALS = 1e12
+ParsedCells = dict[Column, list[dict[str, float]]]
+# Not 1.000, which may be a thousand, nor 007, which may be a code.
+WHOLE = re.compile(r"(0|-?[1-9]\d*)(?:[.,](?!000$)0+)?")
+
+
+def parse_number(text: str) -> dict[str, float]:
+    """The cell's value under each decimal mark that fits it: '1,5' has one, '1,500' two."""
+    signed = SIGNED.fullmatch(text)
+    if signed is None:
+        return {}
+    sign = "-" if signed["open"] or signed["late_sign"] or signed["sign"].strip("+") else ""
+    power = int(signed["power"] or 0) - 2 * (signed["unit"] == "%")
+    values = {}
+    for mark, pattern in DIGITS.items():
+        digits = pattern.fullmatch(signed["digits"])
+        if digits and digits["gap"] and signed["power"]:
+            continue  # No program groups thousands before an exponent.
+        if digits and (digits["whole"] or digits["part"]):
+            whole = digits["whole"].replace(digits["gap"] or "", "")
+            value = float(f"{sign}{whole}.{digits['part'] or 0}e{power}")
+            if math.isfinite(value):
+                values[mark] = value
+    return values
+
+
+def parse_cell(text: str) -> dict[str, float]:
+    """As `parse_number`, with yes and true as 1, and no and false as 0."""
+    answer = YES_OR_NO.get(text.casefold())
+    return parse_number(text) if answer is None else {".": answer, ",": answer}
+
+
+def number_matrix(
+    table: RawTable, columns: Sequence[Column], *, counts: bool = False, advice: str = ""
+) -> Floats:
+    """A matrix with these columns. `advice` ends a message on a cell; `{name}` is its column."""
+    read = {
+        column: [parse_cell(text) for text in column.distinct[0]]
+        for column in columns
+        if column.typed is None
+    }
+    mark = table.decimal or _proven_mark(table, read) or _likely_mark(table, read, counts)
+    if mark == "," and "decimal commas" not in table.notes:
+        table.notes.append("decimal commas")
+    matrix = np.empty((len(table.rows), len(columns)))
+    for place, column in enumerate(columns):
+        values = column.typed
+        if values is None:
+            values = np.array([each.get(mark, np.nan) for each in read[column]])[column.distinct[1]]
+        wrong = ~(np.abs(values) <= LARGEST)
+        if counts and not wrong.any():
+            wrong = (values < 0) | (values != np.floor(values)) | (values > MOST_TRIALS)
+        if wrong.any():
+            index = int(wrong.argmax())
+            fault = _fault(column.text(index), mark, counts)
+            raise table.cell_error(column, index, fault, advice.format(name=repr(column.name)))
+        matrix[:, place] = values + 0.0  # Turns -0 into 0.
+    return matrix
+
+
+def _fault(text: str, mark: str, counts: bool) -> str:
+    if not text:
+        return "is empty"
+    values = parse_cell(text)
+    if values and mark not in values:
+        return f"holds {quoted(text)}, which is not a number with decimal={mark!r}"
+    if not counts and values:
+        return f"holds {quoted(text)}, which is past the limit of {LARGEST:.0e}"
+    wanted = f"a count (a whole number from 0 to {MOST_TRIALS:.0e})" if counts else "a number"
+    return f"holds {quoted(text)}, which is not {wanted}"
+
+
+def _proven_mark(table: RawTable, read: ParsedCells) -> str | None:
+    """The decimal mark, if some cell can be read only one way."""
+    proofs: dict[str, tuple[Column, int]] = {}
+    for column, cells in read.items():
+        for code, values in enumerate(cells):
+            if len(values) == 1:
+                proofs.setdefault(next(iter(values)), (column, code))
+    if len(proofs) > 1:
+        raise table.error(
+            f"{_pointed_at(table, *proofs['.'])}, but {_pointed_at(table, *proofs[','])}. "
+            "Write all numbers with the same decimal mark."
+        )
+    return next(iter(proofs), None)
+
+
+def _likely_mark(table: RawTable, read: ParsedCells, counts: bool) -> str:
+    """A point, unless a cell such as 12.000 may well have been meant the other way."""
+    for column, cells in read.items():
+        texts = column.distinct[0]
+        some_unmarked = any(text.isdigit() for text in texts)
+        for code, (text, values) in enumerate(zip(texts, cells, strict=True)):
+            if len(set(values.values())) < 2:
+                continue
+            if "," in text:
+                safe = counts or table.separator == ","
+            else:
+                round_thousand = ".000" in text and some_unmarked
+                safe = not (counts or round_thousand or table.separator == ";")
+            if not safe:
+                raise table.error(
+                    f"{_pointed_at(table, column, code)}, which is {values['.']:g} with "
+                    f"decimal='.' and {values[',']:g} with decimal=','. Pass one of the two."
+                )
+    return "."
+
+
+def _pointed_at(table: RawTable, column: Column, code: int) -> str:
+    texts, codes = column.distinct
+    return f"{table.cell(column, np.argmax(codes == code))} holds {quoted(texts[code])}"
+
+
+def with_one_spelling(table: RawTable, column: Column) -> Column:
+    """Merge such names, in the table too, unless others such as 1.1 hint at versions."""
+    texts, codes = column.distinct
+    short = []
+    for text in texts:
+        whole = WHOLE.fullmatch(text)
+        if not whole and any(map(str.isdigit, text)):
+            return column
+        short.append(whole[1] if whole else text)
+    if len(set(short)) == len(texts):
+        return column
+    long, plain = next(pair for pair in zip(texts, short, strict=True) if pair[0] != pair[1])
+    table.notes.append(f"{quoted(long)} read as {quoted(plain)} in column {quoted(column.name)}")
+    places, names = pd.factorize(np.array(short, dtype=object))
+    cells = pd.Categorical.from_codes(places[codes], pd.Index(names))
+    merged = replace(column, cells=pd.Series(cells))
+    table.columns = [merged if each is column else each for each in table.columns]
+    return merged
