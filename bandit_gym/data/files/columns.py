@@ -61,14 +61,15 @@ class Column:
     def text(self, index: int) -> str:
         return text_of(self.cells.iloc[index])
 
+    def head(self, most: int) -> list[str]:
+        return [text_of(cell) for cell in self.cells.iloc[:most].tolist()]
+
     def holds(self, text: str) -> NDArray[np.bool_]:
         """Which rows hold this word, or with no word, which are empty."""
         if (numbers := self.typed) is not None:
             return np.zeros(len(numbers), bool) if text else np.isnan(numbers)
         texts, codes = self.distinct
-        return (
-            np.asarray(codes == texts.index(text)) if text in texts else np.zeros(len(codes), bool)
-        )
+        return np.asarray(codes == (texts.index(text) if text in texts else -1))
 
     def take(self, rows: NDArray[Any] | slice) -> "Column":
         return replace(self, cells=self.cells.iloc[rows])
@@ -91,13 +92,14 @@ def text_of(cell: Any) -> str:
 class RawTable:
     source: str
     options: ReadOptions
-    columns: list[Column]
-    rows: Ints
+    columns: list[Column] = field(default_factory=list)
+    rows: Ints = field(default_factory=lambda: np.arange(0))
     """Each row's number, as a spreadsheet shows it. A DataFrame's rows count from 0."""
     notes: list[str] = field(default_factory=list)
     """How the file was saved, in a few phrases."""
     left_out: list[str] = field(default_factory=list)
-    separator: str | None = None
+    separator: str = ""
+    """Empty for a DataFrame."""
     decimal: str | None = None
 
     def find(self, argument: str, wanted: object) -> Column:
@@ -121,6 +123,10 @@ class RawTable:
     def named(self, names: Collection[str]) -> list[Column]:
         """The columns whose folded name is one of these."""
         return [column for column in self.columns if folded(column.name) in names]
+
+    def kept(self) -> list[Column]:
+        """The columns that the user vouches for with `keep`."""
+        return [self.find("keep", name) for name in self.options.keep]
 
     def current(self, column: Column) -> Column:
         """The column without the rows that were left out since it was found."""
@@ -148,7 +154,7 @@ class RawTable:
     def refuse_swallowed_rows(self, column: Column) -> None:
         """Two stray quotes make one cell of all the rows between them."""
         later = len(self.columns) - 1 - self.columns.index(column)
-        if self.separator is None or not later:
+        if not self.separator or not later:
             return
         end_of_row = re.compile(rf"({re.escape(self.separator)} ?[\d.]+){{{later}}}\n")
         for text in column.distinct[0]:
@@ -170,8 +176,8 @@ class RawTable:
 
     def reading(self, *meaning: str) -> str:
         """How the table was read, for the user to check."""
-        form = f" ({', '.join(self.notes)})" if self.notes else ""
-        lines = [f"Read {counted(len(self.rows), 'row')} of {self.source}{form}.", *meaning]
+        notes = f" ({', '.join(self.notes)})" if self.notes else ""
+        lines = [f"Read {counted(len(self.rows), 'row')} of {self.source}{notes}.", *meaning]
         if self.left_out:
             lines.append(f"Left out: {'; '.join(self.left_out)}.")
         return "\n".join(lines)

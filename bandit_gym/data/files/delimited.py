@@ -16,7 +16,6 @@ from bandit_gym.data.files.header import Row, find_header
 from bandit_gym.data.files.limits import refuse_large_table
 from bandit_gym.data.files.names import counted, some
 from bandit_gym.data.files.numbers import parse_number
-from bandit_gym.data.files.options import ReadOptions
 from bandit_gym.errors import InputError
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
@@ -27,36 +26,31 @@ PLAIN = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d+(e[-+]?\d+)?)?")
 
 
 def find_separator(text: str) -> str:
-    lines = (line[0] for line in LINE.finditer(text))
-    sample = "".join(islice(filter(str.strip, lines), 50))[:20_000]
+    sample = "".join(islice(filter(str.strip, _lines(text)), 50))[:20_000]
     # Quoted cells and apostrophes say nothing of the separator, and can mislead its detection.
     sample = re.sub(r"""(?<![^,;\t|\r\n])"(?:[^"]|"")*"|'""", "x", sample)
     dialect = clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS))
     return (dialect and dialect.delimiter) or ","
 
 
-def split_text(
-    source: str, text: str, separator: str, options: ReadOptions, expected: Collection[str]
-) -> RawTable:
-    """The rows under the header."""
-    rows = islice(_rows(source, text, separator), HEAD_ROWS + (options.header or 0))
+def split_text(table: RawTable, text: str, expected: Collection[str]) -> None:
+    """Fill the table with the rows under the header."""
+    source, header = table.source, table.options.header
+    rows = islice(_rows(table, _lines(text)), HEAD_ROWS + (header or 0))
     head = [[text_of(cell) for cell in row] for row in rows]
     if not any(map(any, head)):
         raise InputError(f"{source} is empty.")
     refuse_large_table(source, text.count("\n"), max(map(len, head)))
-    header = find_header(source, head, expected) if options.header is None else options.header
+    header = find_header(source, head, expected) if header is None else header
     if header and not any(map(any, head[header - 1 : header])):
         raise InputError(f"{source}: header={header}, but row {header} is empty.")
     if not any(map(any, head[header:])):
         raise InputError(f"{source} has no rows under its header, row {header}.")
     titles = head[header - 1] if header else [""] * len(next(filter(any, head)))
-    table = RawTable(
-        source, options, [], np.arange(0), separator=separator, decimal=options.decimal
-    )
     above = sum(map(any, head[: max(header - 1, 0)]))
     if above:
         table.left_out.append(f"{counted(above, 'row')} above the header, which is row {header}")
-    body = text[_start_of_row(text, separator, header) :].rstrip("\r\n")
+    body = text[_start_of_row(table, text, header) :].rstrip("\r\n")
     width = max(len(titles), *map(len, head[header:]))
     try:
         frame = _read_rows(table, body, head[header:], width)
@@ -72,24 +66,26 @@ def split_text(
     full = sum(max(len(row) - 1, 0) for row in head[:header]) + len(frame) * (width - 1)
     last = table.columns[-1]
     ends_empty = (last.cells.isin([""]) if last.cells.dtype == object else last.holds("")).any()
-    if width > len(titles) or (ends_empty and ('"' in text or text.count(separator) != full)):
+    if width > len(titles) or (ends_empty and ('"' in text or text.count(table.separator) != full)):
         _refuse_ragged(table, text, header, titles)
-    return table
 
 
-def _rows(source: str, text: str, separator: str) -> Iterator[Row]:
-    lines = (line[0] for line in LINE.finditer(text))
+def _lines(text: str) -> Iterator[str]:
+    return (line[0] for line in LINE.finditer(text))
+
+
+def _rows(table: RawTable, lines: Iterator[str]) -> Iterator[Row]:
     try:
-        yield from csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        yield from csv.reader(lines, delimiter=table.separator, skipinitialspace=True)
     except csv.Error as error:
-        raise InputError(f"{source} is no table, or has an unclosed quote ({error}).") from None
+        fault = f"is no table, or has an unclosed quote ({error})"
+        raise InputError(f"{table.source} {fault}.") from None
 
 
-def _start_of_row(text: str, separator: str, index: int) -> int:
+def _start_of_row(table: RawTable, text: str, index: int) -> int:
     """Where a row begins. Those above it may have line breaks in their cells."""
     lines = LINE.finditer(text)
-    reader = csv.reader((line[0] for line in lines), delimiter=separator, skipinitialspace=True)
-    list(islice(reader, index))
+    list(islice(_rows(table, (line[0] for line in lines)), index))
     return next(lines).start()
 
 
@@ -97,12 +93,12 @@ def _refuse_ragged(table: RawTable, text: str, header: int, titles: Row) -> int:
     """Refuse a row whose cells do not line up with the header's. Returns the longest length."""
     least = max((at for at, title in enumerate(titles, 1) if title), default=0)
     longest = most = len(titles)
-    for number, row in enumerate(_rows(table.source, text, table.separator or ","), 1):
+    for number, row in enumerate(_rows(table, _lines(text)), 1):
         if number <= header or least <= len(row) <= most:
             continue
         longest = max(longest, len(row))
-        stray = row if len(row) < least else row[most:]
-        if "".join(stray).strip() and number not in table.options.drop_rows:
+        extra = row if len(row) < least else row[most:]
+        if "".join(extra).strip() and number not in table.options.drop_rows:
             raise table.error(
                 f"row {number} has {counted(len(row), 'cell')}, but the "
                 f"{'header' if header else 'first row'} has {most}: {some(row, most=6)}. Look for "
@@ -137,12 +133,9 @@ def _parsed(
     table: RawTable, body: str, dtypes: dict[int, str | None], decimal: str | None
 ) -> pd.DataFrame:
     # pandas would turn the categories 007 and 12.000 into 7 and 12. A row of words stops that.
-    words = (table.separator or ",").join("word" if each else "0" for each in dtypes.values())
-    options: dict[str, Any] = {
-        "dtype": {at: dtype for at, dtype in dtypes.items() if dtype},
-        "na_values": {at: [""] for at, dtype in dtypes.items() if not dtype},
-    }
-    frame: pd.DataFrame = pd.read_csv(
+    words = table.separator.join("word" if each else "0" for each in dtypes.values())
+    empty: dict[Any, list[str]] = {at: [""] for at, dtype in dtypes.items() if not dtype}
+    return pd.read_csv(
         io.BytesIO(f"{words}\n{body}".encode()),
         sep=table.separator,
         decimal=decimal or ".",
@@ -151,9 +144,9 @@ def _parsed(
         skipinitialspace=True,
         keep_default_na=False,
         low_memory=False,
-        **options,
-    )
-    return frame.iloc[1:]
+        dtype={at: dtype for at, dtype in dtypes.items() if dtype},
+        na_values=empty,
+    ).iloc[1:]
 
 
 def _decimal_mark(cells: set[str]) -> str | None:

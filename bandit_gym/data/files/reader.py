@@ -26,11 +26,11 @@ USUAL_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16
 
 def read_table(data: object, options: ReadOptions, expected: Iterable[object] = ()) -> RawTable:
     """`expected` holds likely column names, which help to find the header."""
+    table = RawTable("the DataFrame", options, decimal=options.decimal)
     if isinstance(data, pd.DataFrame):
-        table = _from_frame(data, options)
+        _read_frame(table, data)
     elif isinstance(data, str | os.PathLike):
-        names = {folded(text_of(name)) for name in expected} - {""}
-        table = _from_file(Path(data), options, names)
+        _read_file(table, Path(data), {folded(text_of(name)) for name in expected} - {""})
     else:
         raise InputError(f"data must be a path or a DataFrame; got {type(data).__name__}")
     for row in np.setdiff1d(options.drop_rows, table.rows) if options.drop_rows else ():
@@ -56,18 +56,16 @@ def read_table(data: object, options: ReadOptions, expected: Iterable[object] = 
     return table
 
 
-def _from_file(path: Path, options: ReadOptions, expected: set[str]) -> RawTable:
-    content = _file_bytes(path)
+def _read_file(table: RawTable, path: Path, expected: set[str]) -> None:
+    table.source, content = path.name, _file_bytes(path)
     if content.startswith(WORKBOOK_STARTS):
-        text, sheet = sheet_as_csv(path.name, content, options)
-        separator, form = ",", [f"sheet {sheet!r}"]
+        text, sheet = sheet_as_csv(path.name, content, table.options)
+        table.separator, table.notes = ",", [f"sheet {sheet!r}"]
     else:
-        text, encoding = _decoded(path.name, content, options.encoding)
-        separator = options.separator or find_separator(text)
-        form = [encoding, f"separated by {SEPARATORS.get(separator, repr(separator))}"]
-    table = split_text(path.name, text, separator, options, expected)
-    table.notes = form
-    return table
+        text, encoding = _decoded(path.name, content, table.options.encoding)
+        table.separator = mark = table.options.separator or find_separator(text)
+        table.notes = [encoding, f"separated by {SEPARATORS.get(mark, repr(mark))}"]
+    split_text(table, text, expected)
 
 
 def _file_bytes(path: Path) -> bytes:
@@ -100,19 +98,18 @@ def _decoded(source: str, content: bytes, encoding: str | None) -> tuple[str, st
     return text.lstrip("\ufeff"), name.lower()
 
 
-def _from_frame(frame: pd.DataFrame, options: ReadOptions) -> RawTable:
-    source = "the DataFrame"
+def _read_frame(table: RawTable, frame: pd.DataFrame) -> None:
     if frame.empty:
-        raise InputError(f"{source} is empty.")
-    refuse_large_table(source, *frame.shape)
+        raise InputError(f"{table.source} is empty.")
+    refuse_large_table(table.source, *frame.shape)
     # An index that says something, as after `groupby`, is a column like the others.
     if any(frame.index.names) or frame.index.dtype.kind not in "iu":
         frame = frame.reset_index(allow_duplicates=True)
-    columns = [
+    table.columns = [
         Column(re.sub(r"^Unnamed: \d+$", "", text_of(title)), position, cells)
         for position, (title, cells) in enumerate(frame.items(), 1)
     ]
-    return RawTable(source, options, columns, np.arange(len(frame)), decimal=options.decimal)
+    table.rows = np.arange(len(frame))
 
 
 def _rows_holding(table: RawTable, text: Callable[[Column], str]) -> Ints:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -56,45 +56,20 @@ def read_arms(
     Columns with the usual names need no arguments. Rows of counts that share a name are refused,
     unless `repeats` is "add" or "separate".
     """
-    settings = checked_options(read_arms, layout)
+    options = checked_options(read_arms, layout)
     if repeats is not None:
         one_of("repeats", repeats, ("add", "separate"))
     columns = {"arm": arm, "reward": reward, "trials": trials, "successes": successes}
     given = {role: name for role, name in columns.items() if name is not None}
-    table = read_table(data, settings, [*KNOWN_NAMES, *given.values()])
+    table = read_table(data, options, [*KNOWN_NAMES, *given.values()])
     roles = find_roles(table, given, counts)
     table.refuse_swallowed_rows(roles.arm)
     if roles.reward:
-        tally = _from_log(table, roles.arm, roles.reward)
-    else:
-        tally = _from_counts(table, roles, repeats)
-    names, payoffs, paid, starts, meaning = tally
-    pulls = np.add.reduceat(paid, starts[:-1])
-    means = np.add.reduceat(paid * payoffs, starts[:-1]) / pulls
-    found = f"{counted(len(names), 'arm')} and {counted(pulls.sum(), 'pull')}: {some(names, 4)}."
-    return ArmTable(
-        names=names,
-        payoffs=payoffs,
-        counts=paid,
-        starts=starts,
-        means=means,
-        doubt=unclear_best_arm(names, means, payoffs, paid, starts),
-        reading=table.reading(
-            meaning, found, *lookalikes(names if roles.reward or repeats else ())
-        ),
-        digest=digest_of(names, payoffs, paid, starts),
-    )
+        return _from_log(table, roles.arm, roles.reward)
+    return _from_counts(table, roles, repeats)
 
 
-class Tally(NamedTuple):
-    names: tuple[str, ...]
-    payoffs: Floats
-    counts: Ints
-    starts: Ints
-    meaning: str
-
-
-def _from_log(table: RawTable, arm: Column, reward: Column) -> Tally:
+def _from_log(table: RawTable, arm: Column, reward: Column) -> ArmTable:
     """From a row per pull."""
     # Sums are no sign here: among many rewards, the last may equal the rest by chance.
     rewards = without_totals(table, number_matrix(table, [reward]), [arm], len(table.rows))[:, 0]
@@ -109,7 +84,7 @@ def _from_log(table: RawTable, arm: Column, reward: Column) -> Tally:
         if len(payoffs) <= FEW_REWARDS:
             cells = arms * len(payoffs) + payoffs.searchsorted(rewards)
             counts = np.bincount(cells, minlength=len(names) * len(payoffs))
-            return _dense(names, payoffs, counts, meaning)
+            return _arm_table(table, meaning, names, payoffs, counts)
     # Small integers sort in linear time, and then each arm's rewards are sorted on their own.
     rewards = rewards[np.argsort(arms.astype(np.min_scalar_type(len(names))), kind="stable")]
     bounds = np.append(0, np.bincount(arms).cumsum())
@@ -119,10 +94,10 @@ def _from_log(table: RawTable, arm: Column, reward: Column) -> Tally:
     is_new[bounds[:-1]] = True
     firsts = np.flatnonzero(is_new)
     counts = np.diff(firsts, append=len(rewards))
-    return Tally(names, rewards[firsts], counts, firsts.searchsorted(bounds), meaning)
+    return _arm_table(table, meaning, names, rewards[firsts], counts, firsts.searchsorted(bounds))
 
 
-def _from_counts(table: RawTable, roles: Roles, repeats: str | None) -> Tally:
+def _from_counts(table: RawTable, roles: Roles, repeats: str | None) -> ArmTable:
     """From a row per arm."""
     columns = list(roles.trials_and_successes or roles.payoff_counted_by)
     values = without_totals(table, number_matrix(table, columns, counts=True), [roles.arm], least=2)
@@ -148,7 +123,8 @@ def _from_counts(table: RawTable, roles: Roles, repeats: str | None) -> Tally:
     for index in np.flatnonzero(counts.sum(axis=1)[arms] == 0)[:1]:
         raise table.cell_error(arm, index, f"names {quoted(arm.text(index))}, which has no trials")
     form = "Rows added up by arm" if len(names) < len(arms) else "A row per arm"
-    return _dense(names, payoffs, counts.ravel(), f"{form}: arm={arm.name!r}, {meaning}.")
+    meaning = f"{form}: arm={arm.name!r}, {meaning}."
+    return _arm_table(table, meaning, names, payoffs, counts.ravel(), may_repeat=bool(repeats))
 
 
 def _arms_of_rows(
@@ -179,6 +155,23 @@ def _arms_of_rows(
     )
 
 
-def _dense(names: tuple[str, ...], payoffs: Floats, counts: Ints, meaning: str) -> Tally:
-    starts = np.arange(len(names) + 1) * len(payoffs)
-    return Tally(names, np.tile(payoffs, len(names)), counts, starts, meaning)
+def _arm_table(
+    table: RawTable,
+    meaning: str,
+    names: tuple[str, ...],
+    payoffs: Floats,
+    counts: Ints,
+    starts: Ints | None = None,
+    *,
+    may_repeat: bool = True,
+) -> ArmTable:
+    """Without `starts`, all arms share the payoffs. A name that may repeat may be mistyped."""
+    if starts is None:
+        payoffs, starts = np.tile(payoffs, len(names)), np.arange(len(names) + 1) * len(payoffs)
+    pulls = np.add.reduceat(counts, starts[:-1])
+    means = np.add.reduceat(counts * payoffs, starts[:-1]) / pulls
+    found = f"{counted(len(names), 'arm')} and {counted(pulls.sum(), 'pull')}: {some(names, 4)}."
+    reading = table.reading(meaning, found, *lookalikes(names if may_repeat else ()))
+    doubt = unclear_best_arm(names, means, payoffs, counts, starts)
+    digest = digest_of(names, payoffs, counts, starts)
+    return ArmTable(names, payoffs, counts, starts, means, doubt, reading, digest)

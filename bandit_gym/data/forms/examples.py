@@ -14,9 +14,8 @@ from bandit_gym.data.files.reader import read_table
 from bandit_gym.data.forms.digest import digest_of
 from bandit_gym.data.forms.index_columns import (
     ambiguous_column,
-    disguised_features,
     leave_out_indexes,
-    refuse_disguised,
+    refuse_indexes_among_features,
 )
 from bandit_gym.data.forms.totals import ambiguous_row, labelled_totals, refuse_sums
 from bandit_gym.protocol import Floats, Ints
@@ -59,7 +58,7 @@ def read_examples(
     ]
     rest = [column for column in table.columns if column is not target]
     plain = leave_out_indexes(table, [each for each in rest if each not in forced], times=False)
-    refuse_disguised(table, disguised_features(plain))
+    refuse_indexes_among_features(table, plain)
     columns = [column for column in rest if column in forced or column in plain]
     if not columns:
         raise table.error(f"it has no column of features beside the label, {target.name!r}.")
@@ -86,7 +85,7 @@ def _classes(table: RawTable, target: Column) -> tuple[tuple[str, ...], Ints]:
 def _features(
     table: RawTable, columns: list[Column], numeric: list[Column], forced: list[Column]
 ) -> tuple[Floats, tuple[str, ...], str]:
-    kept = forced + [table.find("keep", name) for name in table.options.keep]
+    kept = forced + table.kept()
     widths = {each: 1 if each in numeric else len(each.distinct[0]) for each in columns}
     for column in columns:
         if column not in numeric and column not in kept and _mostly_differs(column):

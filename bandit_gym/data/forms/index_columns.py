@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from bandit_gym.data.files.columns import Column, RawTable, text_of
+from bandit_gym.data.files.columns import Column, RawTable
 from bandit_gym.data.files.names import quoted
 from bandit_gym.data.files.numbers import parse_number
 from bandit_gym.errors import InputError
@@ -41,9 +41,8 @@ UNIX_SPANS = [(8e8 * unit, 2.2e9 * unit) for unit in (1, 1e3, 1e6, 1e9)]
 
 def is_dates(column: Column) -> bool:
     # A handful of cells is enough, and an empty or mistyped one must not hide the rest.
-    texts = [column.text(index) for index in range(min(len(column.cells), 20))]
-    written = 2 * sum(bool(DATE.fullmatch(text)) for text in texts) > len(texts)
-    return written or _is_numeric_time(column)
+    texts = column.head(20)
+    return 2 * len(list(filter(DATE.fullmatch, texts))) > len(texts) or _is_numeric_time(column)
 
 
 def leave_out_indexes(table: RawTable, candidates: list[Column], *, times: bool) -> list[Column]:
@@ -52,10 +51,9 @@ def leave_out_indexes(table: RawTable, candidates: list[Column], *, times: bool)
     An id has an id's name and never repeats; with `times`, so has 'round' or 'year'. A column
     with only the name, or that only counts the rows, is refused.
     """
-    kept = [table.find("keep", name).position for name in table.options.keep]
-    others = []
+    kept, others = table.kept(), []
     for column in candidates:
-        if column.position in kept:
+        if column in kept:
             others.append(column)
         elif is_dates(column):
             table.leave_out_column(column, "dates")
@@ -71,11 +69,33 @@ def leave_out_indexes(table: RawTable, candidates: list[Column], *, times: bool)
     return others
 
 
-def refuse_disguised(table: RawTable, signs: dict[Column, str]) -> None:
-    kept = [table.find("keep", name) for name in table.options.keep]
+def refuse_indexes_among_arms(table: RawTable, arms: list[Column], *, prices: bool) -> None:
+    """Refuse a column whose numbers look like times or ids, and unlike the other arms'."""
+    kept = table.kept()
+    signs = {each: sign for each in arms if (sign := _sign_in_arm(each, prices))}
+    if not signs:
+        return
+    largest = max((_size(each) for each in arms if each not in signs), default=0.0)
     for column, sign in signs.items():
-        if column not in kept:
+        # Arms are rivals, so a real one is seldom ten times the size of all the rest.
+        stands_out = ENTITY_NAME.fullmatch(column.title) or 0 < 10 * largest < _size(column)
+        if stands_out and column not in kept:
             raise ambiguous_column(table, column, sign)
+
+
+def refuse_indexes_among_features(table: RawTable, features: list[Column]) -> None:
+    """Features come in every size, so here a column of times or ids must tell on its own."""
+    kept = table.kept()
+    for column in (each for each in features if each not in kept):
+        values = _plain_numbers(column)
+        if _is_unix(values) and _is_sorted(values):
+            raise ambiguous_column(table, column, "looks like Unix times")
+        if _is_serial(values) and len(column.distinct[0]) == len(column.cells):
+            one_width = values.min() >= 10_000 and np.ptp(np.floor(np.log10(values))) == 0
+            # In a few rows, amounts too are all different.
+            enough = len(values) >= 20 or column.position == 1
+            if (one_width and enough) or ENTITY_NAME.fullmatch(column.title):
+                raise ambiguous_column(table, column, "looks like ids")
 
 
 def ambiguous_column(table: RawTable, column: Column, sign: str) -> InputError:
@@ -88,11 +108,9 @@ def ambiguous_column(table: RawTable, column: Column, sign: str) -> InputError:
 
 def runs_backwards(column: Column) -> bool:
     """Whether these dates go from newest to oldest, be the day or the month first."""
-    if _is_numeric_time(column):
-        steps = np.diff(_plain_numbers(column))
-        if len(steps):
-            return bool((steps < 0).any() and not (steps > 0).any())
-    texts = pd.Series([column.text(index) for index in range(min(len(column.cells), 200))])
+    if _is_numeric_time(column) and len(values := _plain_numbers(column)) > 1:
+        return bool((np.diff(values) <= 0).all() and values[0] > values[-1])
+    texts = pd.Series(column.head(SAMPLE))
     orders = [
         pd.to_datetime(texts, format="mixed", dayfirst=dayfirst, errors="coerce", utc=True)
         for dayfirst in (False, True)
@@ -114,20 +132,19 @@ def _is_id(column: Column) -> bool:
     texts, codes = column.distinct
     if len(texts) < len(codes):
         return False
-    return all(text.isdigit() or not parse_number(text) for text in texts[:200]) or _counts_rows(
-        column
-    )
+    whole_or_words = all(text.isdigit() or not parse_number(text) for text in texts[:SAMPLE])
+    return whole_or_words or _counts_rows(column)
 
 
 def _counts_rows(column: Column, least: int = 2) -> bool:
-    steps = np.diff(pd.to_numeric(column.cells.iloc[:200].astype(object), errors="coerce") * 1.0)
+    steps = np.diff(pd.to_numeric(column.cells.iloc[:SAMPLE].astype(object), errors="coerce") * 1.0)
     return len(steps) + 1 >= least and bool((steps == 1).all())
 
 
 def _is_numeric_time(column: Column) -> bool:
     """Whether it surely holds dates such as 20240105, or Unix times."""
     named = bool(TIMESTAMP_NAME.fullmatch(column.title))
-    texts = _texts(column, 20)
+    texts = column.head(20)
     packed = list(filter(PACKED_DATE.fullmatch, texts))
     # One or two amounts can spell a date by chance.
     if len(packed) > 0.8 * len(texts) and (named or len(set(packed)) >= 3):
@@ -135,40 +152,9 @@ def _is_numeric_time(column: Column) -> bool:
     return named and _is_unix(_plain_numbers(column))
 
 
-def disguised_arms(columns: list[Column], *, prices: bool) -> dict[Column, str]:
-    """The columns that look like times or ids and unlike the other arms, each with its sign."""
-    signs = {each: sign for each in columns if (sign := _sign_in_arm(each, prices))}
-    if not signs:
-        return {}
-    sizes = [_size(each) for each in columns if each not in signs]
-    largest = max(sizes, default=0.0)
-    # Arms are rivals, so a real one is seldom ten times the size of all the rest.
-    return {
-        column: sign
-        for column, sign in signs.items()
-        if ENTITY_NAME.fullmatch(column.title) or 0 < 10 * largest < _size(column)
-    }
-
-
-def disguised_features(columns: list[Column]) -> dict[Column, str]:
-    """As `disguised_arms`. Features come in every size, so the column must tell on its own."""
-    signs = {}
-    for column in columns:
-        values = _plain_numbers(column)
-        if _is_unix(values) and _is_sorted(values):
-            signs[column] = "looks like Unix times"
-        elif _is_serial(values) and len(column.distinct[0]) == len(column.cells):
-            one_width = values.min() >= 10_000 and np.ptp(np.floor(np.log10(values))) == 0
-            # In a few rows, amounts too are all different.
-            enough = len(values) >= 20 or column.position == 1
-            if (one_width and enough) or ENTITY_NAME.fullmatch(column.title):
-                signs[column] = "looks like ids"
-    return signs
-
-
 def _plain_numbers(column: Column) -> Floats:
     """The first cells, or none if one is more than digits and a point: ids have no '$' or ','."""
-    cells = pd.Series([text for text in _texts(column, SAMPLE) if text], dtype=object)
+    cells = pd.Series([text for text in column.head(SAMPLE) if text], dtype=object)
     values = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=np.float64)
     return values if np.isfinite(values).all() else values[:0]
 
@@ -204,11 +190,6 @@ def _is_serial(values: Floats) -> bool:
 
 
 def _size(column: Column) -> float:
-    cells = [
-        min(map(abs, each.values())) for each in map(parse_number, _texts(column, SAMPLE)) if each
-    ]
+    parsed = filter(None, map(parse_number, column.head(SAMPLE)))
+    cells = [min(map(abs, each.values())) for each in parsed]
     return float(np.mean(cells)) if cells else 0.0
-
-
-def _texts(column: Column, most: int) -> list[str]:
-    return [text_of(cell) for cell in column.cells.iloc[:most].tolist()]

@@ -15,10 +15,9 @@ from bandit_gym.data.forms.digest import digest_of
 from bandit_gym.data.forms.forecasts import separate_truth, truth_column
 from bandit_gym.data.forms.index_columns import (
     ambiguous_column,
-    disguised_arms,
     is_dates,
     leave_out_indexes,
-    refuse_disguised,
+    refuse_indexes_among_arms,
     runs_backwards,
 )
 from bandit_gym.data.forms.totals import SUMMARY, without_totals
@@ -52,31 +51,28 @@ def read_rounds(
     With `truth` they are forecasts, and a reward is minus the squared error. It is a column's
     name, or a path, DataFrame, Series or array with one value for each row.
     """
-    settings = checked_options(read_rounds, layout)
+    options = checked_options(read_rounds, layout)
     meaning = MEANINGS[one_of("values", values, list(MEANINGS))]
     if truth is not None and values != "reward":
         raise InputError(f"truth= makes the cells forecasts, so values={values!r} does not apply.")
-    table = read_table(data, settings, [truth] if isinstance(truth, str) else [])
+    table = read_table(data, options, [truth] if isinstance(truth, str) else [])
     target = truth_column(table, truth)
     everything = list(table.columns)
-    kept = [table.find("keep", name) for name in settings.keep]
-    arms = _arm_columns(table, [column for column in everything if column is not target], kept)
-    refuse_disguised(table, disguised_arms(arms, prices=values == "price"))
+    arms = _arm_columns(table, [column for column in everything if column is not target])
+    refuse_indexes_among_arms(table, arms, prices=values == "price")
     labels = [column for column in everything if column not in arms and column is not target]
     read = [*arms, target] if target else arms
     cells = number_matrix(table, read, advice=", or the column with drop={name}")
     cells = without_totals(table, cells, labels, least=3)
     forecasts = actual = None
-    if truth is not None:
-        forecasts = np.ascontiguousarray(cells[:, : len(arms)])
-        actual, origin = (
-            (cells[:, -1].copy(), f"column {quoted(target.name)}")
-            if target
-            else separate_truth(table, truth)
-        )
-        meaning = f"Cells are forecasts of {origin}; a reward is minus the squared error."
     with np.errstate(over="ignore"):
-        if forecasts is not None and actual is not None:
+        if truth is not None:
+            forecasts = np.ascontiguousarray(cells[:, : len(arms)])
+            if target:
+                actual, origin = cells[:, -1].copy(), f"column {quoted(target.name)}"
+            else:
+                actual, origin = separate_truth(table, truth)
+            meaning = f"Cells are forecasts of {origin}; a reward is minus the squared error."
             rewards = 0.0 - (forecasts - actual[:, None]) ** 2
         elif values == "price":
             rewards = _returns(table, arms, labels, cells)
@@ -90,7 +86,8 @@ def read_rounds(
     return RoundTable(names, rewards, forecasts, actual, table.reading(meaning, found), digest)
 
 
-def _arm_columns(table: RawTable, candidates: list[Column], kept: list[Column]) -> list[Column]:
+def _arm_columns(table: RawTable, candidates: list[Column]) -> list[Column]:
+    kept = table.kept()
     arms = leave_out_indexes(table, candidates, times=True)
     for column in list(filter(_is_words, arms)):
         table.leave_out_column(column, "text")
