@@ -60,6 +60,13 @@ def test_short_files_are_decoded(saved, encoding, names):
     assert set(read_arms(path).names) == set(names)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("title", ["BMI", "MZ", "ID3", "OTTO", "PAR1", "BZh", "8BPS"])
+def test_header_may_start_like_a_binary_format(saved, title, encoding):
+    text = f"{title},{HEADER}21,Café,12000,480\n24,NA,11950,523\n"
+    assert_clean(read_arms(saved(text, encoding)))
+
+
 def test_another_code_page_is_read_when_named(saved):
     path = saved(HEADER + "Контроль,10,1\n", "cp1251")
     assert read_arms(path, encoding="cp1251").names == ("Контроль",)
@@ -133,6 +140,9 @@ def test_message_names_the_argument_that_settles_it(saved, text, message, settle
         (b" \n,,\n", "is empty"),
         (HEADER, "no rows under its header"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "is not text"),
+        (b"BM" + bytes(range(256)), "is not text"),
+        (b"MZ\x90\x00\x03\x00" + bytes(60), "is not text"),
+        (b"%PDF-1.4\n1 0 obj\n", "is not text"),
         (b"PK\x03\x04 broken", "cannot be opened as a workbook"),
         (CLEAN + 'C,10,"1\n', "never closed"),
         (HEADER + '"A,10,1\nB,10,2\n', "row 2 has 1 cell"),
