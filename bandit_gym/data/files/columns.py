@@ -17,6 +17,13 @@ from bandit_gym.data.files.options import ReadOptions
 from bandit_gym.errors import InputError, did_you_mean
 from bandit_gym.protocol import Floats, Ints
 
+NOT_CALCULATED = "#NOT_CALCULATED"
+# The usual ones as English, German, French and Spanish spreadsheets write them.
+SPREADSHEET_ERROR = re.compile(
+    r"#¡?(DIV/0|REF|VALUE|NUM|NULL|SPILL|CALC|ERROR|BEZUG|WERT|ZAHL|VALEUR|NOMBRE|VALOR)!"
+    rf"|#(N/A|N/D|NV|NAME\?|NOM\?|¿NOMBRE\?)|Err:5\d\d|{NOT_CALCULATED}"
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Column:
@@ -146,6 +153,13 @@ class RawTable:
         self.left_out.append(one if len(indices) == 1 else counted(len(indices), kind))
         others = np.delete(np.arange(len(self.rows)), indices)
         self.rows, self.columns = self.rows[others], [each.take(others) for each in self.columns]
+
+    def refuse_spreadsheet_errors(self, column: Column, advice: str = "") -> None:
+        for text in filter(SPREADSHEET_ERROR.fullmatch, column.distinct[0]):
+            fault = f"holds the spreadsheet error {text!r}"
+            if text == NOT_CALCULATED:
+                fault = "holds a formula that was saved without its value"
+            raise self.cell_error(column, column.holds(text).argmax(), fault, advice)
 
     def refuse_empty_cells(self, column: Column) -> None:
         for index in np.flatnonzero(column.holds(""))[:1]:

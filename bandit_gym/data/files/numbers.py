@@ -79,9 +79,10 @@ def number_matrix(
         if counts and not wrong.any():
             wrong = (values < 0) | (values != np.floor(values)) | (values > MOST_TRIALS)
         if wrong.any():
-            index = int(wrong.argmax())
+            index, ending = int(wrong.argmax()), advice.format(name=repr(column.name))
+            table.refuse_spreadsheet_errors(column, ending)
             fault = _fault(column.text(index), mark, counts)
-            raise table.cell_error(column, index, fault, advice.format(name=repr(column.name)))
+            raise table.cell_error(column, index, fault, ending)
         matrix[:, place] = values + 0.0  # Turns -0 into 0.
     return matrix
 

@@ -2,25 +2,32 @@
 
 import csv
 import io
+import re
+import zipfile
+import zlib
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from bandit_gym.data.files.columns import text_of
-from bandit_gym.data.files.limits import refuse_large_table
+from bandit_gym.data.files.columns import NOT_CALCULATED, text_of
+from bandit_gym.data.files.limits import refuse_large_table, refuse_past_limit
 from bandit_gym.data.files.names import some
 from bandit_gym.data.files.options import ReadOptions
 from bandit_gym.errors import InputError, did_you_mean
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+ERROR_TYPE = re.compile(rb"""( t=["'])e(?=["'][^<>]*>\s*<(?:\w+:)?[fv]\b)""")
+FORMULA_ALONE = re.compile(
+    rb'(<c r="\w+")(?: s="\d+"| t="n")*><f\b[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
+)
 
 
 def sheet_as_csv(source: str, content: bytes, options: ReadOptions) -> tuple[str, str]:
     """A workbook's sheet as comma-separated text, and the sheet's name."""
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        book = CalamineWorkbook.from_filelike(_with_errors_as_text(source, content))
         name = _chosen_sheet(source, book, options.sheet)
         sheet = book.get_sheet_by_name(name)
-    except CalamineError as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(
             f"{source} cannot be opened as a workbook ({error}). Save it again, as CSV or xlsx."
         ) from None
@@ -31,6 +38,23 @@ def sheet_as_csv(source: str, content: bytes, options: ReadOptions) -> tuple[str
         for row in sheet.to_python(skip_empty_area=False)
     )
     return text.getvalue(), name
+
+
+def _with_errors_as_text(source: str, content: bytes) -> io.BytesIO:
+    """Calamine gives an error cell, and a formula with no value, as empty. Make them text first."""
+    if not content.startswith(b"PK"):
+        return io.BytesIO(content)
+    copy, uncalculated = io.BytesIO(), rf'\1 t="str"><v>{NOT_CALCULATED}</v></c>'.encode()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(copy, "w") as new:
+        size = sum(part.file_size for part in old.infolist())
+        refuse_past_limit(f"{source}, unpacked,", size, "bytes", "Save it as CSV.")
+        for name in old.namelist():
+            part = old.read(name)
+            if "worksheets/" in name and name.endswith(".xml"):
+                part = FORMULA_ALONE.sub(uncalculated, ERROR_TYPE.sub(rb"\1str", part))
+            new.writestr(name, part)
+    copy.seek(0)
+    return copy
 
 
 def _chosen_sheet(source: str, book: CalamineWorkbook, wanted: str | None) -> str:

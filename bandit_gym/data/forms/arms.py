@@ -64,6 +64,7 @@ def read_arms(
     table = read_table(data, options, [*KNOWN_NAMES, *given.values()])
     roles = find_roles(table, given, counts)
     table.refuse_swallowed_rows(roles.arm)
+    table.refuse_spreadsheet_errors(roles.arm)
     if roles.reward:
         return _from_log(table, roles.arm, roles.reward)
     return _from_counts(table, roles, repeats)

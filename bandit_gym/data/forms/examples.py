@@ -71,6 +71,7 @@ def read_examples(
 
 def _classes(table: RawTable, target: Column) -> tuple[tuple[str, ...], Ints]:
     table.refuse_empty_cells(target)
+    table.refuse_spreadsheet_errors(target)
     count, subject = len(target.distinct[0]), f"the label column {quoted(target.name)}"
     advice = "Name a column of classes with label=."
     refuse_past_limit(f"{table.source}: {subject}", count, "classes", advice)
@@ -85,18 +86,19 @@ def _classes(table: RawTable, target: Column) -> tuple[tuple[str, ...], Ints]:
 def _features(
     table: RawTable, columns: list[Column], numeric: list[Column], forced: list[Column]
 ) -> tuple[Floats, tuple[str, ...], str]:
-    kept = forced + table.kept()
+    kept = table.kept()
     widths = {each: 1 if each in numeric else len(each.distinct[0]) for each in columns}
-    for column in columns:
-        if column not in numeric and column not in kept and _mostly_differs(column):
+    as_text = ", or the column with drop={name}, or read it as text with categories={name}"
+    for column in (each for each in columns if each not in numeric and each not in forced):
+        table.refuse_spreadsheet_errors(column, as_text.format(name=repr(column.name)))
+        if column not in kept and _mostly_differs(column):
             raise ambiguous_column(table, column, "has another text in most rows")
     width, widest = sum(widths.values()), max(columns, key=widths.__getitem__)
     subject = f"{table.source}, one-hot coded,"
     advice = f"Column {widest.name!r} makes {widths[widest]:,} of the features; see drop=."
     refuse_past_limit(subject, width, "features", advice)
     refuse_past_limit(subject, width * len(table.rows), "cells", advice)
-    advice = ", or the column with drop={name}, or read it as text with categories={name}"
-    values = number_matrix(table, numeric, advice=advice)
+    values = number_matrix(table, numeric, advice=as_text)
     refuse_sums(table, values, least=FEW_ROWS)
     features = np.zeros((len(table.rows), width))
     names: list[str] = []

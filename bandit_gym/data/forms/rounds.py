@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bandit_gym.arguments import one_of
-from bandit_gym.data.files.columns import Column, RawTable
+from bandit_gym.data.files.columns import SPREADSHEET_ERROR, Column, RawTable
 from bandit_gym.data.files.names import counted, quoted, some
 from bandit_gym.data.files.numbers import YES_OR_NO, number_matrix
 from bandit_gym.data.files.options import checked_options
@@ -108,10 +108,13 @@ def _arm_columns(table: RawTable, candidates: list[Column]) -> list[Column]:
 
 
 def _is_words(column: Column) -> bool:
-    """Whether it holds remarks or names. One digit makes it a mistyped column of numbers."""
-    return column.typed is None and not any(
-        text.casefold() in YES_OR_NO or any(map(str.isdigit, text)) for text in column.distinct[0]
-    )
+    """Whether it holds remarks or names. A digit, or errors alone, make it a column of numbers."""
+    if column.typed is not None:
+        return False
+    texts = [text for text in column.distinct[0] if text]
+    if all(map(SPREADSHEET_ERROR.fullmatch, texts)):
+        return False
+    return not any(text.casefold() in YES_OR_NO or any(map(str.isdigit, text)) for text in texts)
 
 
 def _returns(table: RawTable, arms: list[Column], labels: list[Column], prices: Floats) -> Floats:
