@@ -101,3 +101,22 @@ def test_other_spellings_of_a_number_are_pointed_out(saved, pair):
 @pytest.mark.parametrize("text", [HEADER + "A,2.500E+03,25\n", "arm;n;wins\nA;2,500E+03;25\n"])
 def test_count_with_an_exponent(saved, text):
     assert read_arms(saved(text)).counts.tolist() == [2475, 25]
+
+
+def test_stored_number_keeps_its_value_among_decimal_commas(workbook):
+    rows = [[1.125, "2,5"], [2.375, "12"]]
+    frame = pd.DataFrame(rows, columns=["A", "B"], dtype=object)
+    for data in workbook(Data=[["A", "B"], *rows]), frame, frame.astype("category"):
+        for given in {}, {"decimal": ","}:
+            assert read_rounds(data, **given).rewards.tolist() == [[1.125, 2.5], [2.375, 12]]
+
+
+def test_one_column_has_one_currency(saved):
+    with pytest.raises(InputError, match=r"column 'A' mixes \$ and €"):
+        read_rounds(saved("A,B\n$5,1\n€3,2\n"))
+    assert read_rounds(saved("A,B\n$5,€1\n3,€2\n")).rewards.tolist() == [[5, 1], [3, 2]]
+
+
+def test_a_percentage_is_no_count(saved):
+    with pytest.raises(InputError, match="'100%', which is not a count"):
+        read_arms(saved(HEADER + "A,50,100%\nB,50,0%\n"))

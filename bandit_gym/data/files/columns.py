@@ -108,6 +108,8 @@ class RawTable:
     separator: str = ""
     """Empty for a DataFrame."""
     decimal: str | None = None
+    stored: dict[str, float] = field(default_factory=dict)
+    """By their text, the cells that were numbers in a workbook or among a DataFrame's text."""
 
     def find(self, argument: str, wanted: object) -> Column:
         """The column that an argument gives, by its name or its position."""

@@ -62,11 +62,7 @@ def number_matrix(
     table: RawTable, columns: Sequence[Column], *, counts: bool = False, advice: str = ""
 ) -> Floats:
     """A matrix with these columns. `advice` ends a message on a cell; `{name}` is its column."""
-    read = {
-        column: [parse_cell(text) for text in column.distinct[0]]
-        for column in columns
-        if column.typed is None
-    }
+    read = {column: _parsed(table, column, counts) for column in columns if column.typed is None}
     mark = table.decimal or _proven_mark(table, read) or _likely_mark(table, read, counts)
     if mark == "," and "decimal commas" not in table.notes:
         table.notes.append("decimal commas")
@@ -85,6 +81,23 @@ def number_matrix(
             raise table.cell_error(column, index, fault, ending)
         matrix[:, place] = values + 0.0  # Turns -0 into 0.
     return matrix
+
+
+def _parsed(table: RawTable, column: Column, counts: bool) -> list[dict[str, float]]:
+    """The values of each different text."""
+    texts = column.distinct[0]
+    joined = "".join(texts)
+    units = [unit for unit in "$€£¥" if unit in joined]
+    if len(units) > 1:
+        raise table.error(
+            f"column {quoted(column.name)} mixes {units[0]} and {units[1]}. Use one currency."
+        )
+    cells = [{} if counts and "%" in text else parse_cell(text) for text in texts]
+    # A stored 1.125 is no thousand, whichever mark the text around it uses.
+    return [
+        dict.fromkeys(values, table.stored[text]) if text in table.stored else values
+        for text, values in zip(texts, cells, strict=True)
+    ]
 
 
 def _fault(text: str, mark: str, counts: bool) -> str:

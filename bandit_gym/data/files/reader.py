@@ -59,8 +59,7 @@ def read_table(data: object, options: ReadOptions, expected: Iterable[object] = 
 def _read_file(table: RawTable, path: Path, expected: set[str]) -> None:
     table.source, content = path.name, _file_bytes(path)
     if content.startswith(WORKBOOK_STARTS):
-        text, sheet = sheet_as_csv(path.name, content, table.options)
-        table.separator, table.notes = ",", [f"sheet {sheet!r}"]
+        text = sheet_as_csv(table, content)
     else:
         text, encoding = _decoded(path.name, content, table.options.encoding)
         table.separator = mark = table.options.separator or find_separator(text)
@@ -110,6 +109,10 @@ def _read_frame(table: RawTable, frame: pd.DataFrame) -> None:
         for position, (title, cells) in enumerate(frame.items(), 1)
     ]
     table.rows = np.arange(len(frame))
+    for _, cells in frame.items():
+        if cells.dtype in (object, "category"):
+            floats = (cell for cell in cells.tolist() if isinstance(cell, float | np.floating))
+            table.stored |= {text_of(cell): float(cell) for cell in floats}
 
 
 def _rows_holding(table: RawTable, text: Callable[[Column], str]) -> Ints:

@@ -8,10 +8,9 @@ import zlib
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from bandit_gym.data.files.columns import NOT_CALCULATED, text_of
+from bandit_gym.data.files.columns import NOT_CALCULATED, RawTable, text_of
 from bandit_gym.data.files.limits import refuse_large_table, refuse_past_limit
 from bandit_gym.data.files.names import some
-from bandit_gym.data.files.options import ReadOptions
 from bandit_gym.errors import InputError, did_you_mean
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -21,8 +20,9 @@ FORMULA_ALONE = re.compile(
 )
 
 
-def sheet_as_csv(source: str, content: bytes, options: ReadOptions) -> tuple[str, str]:
-    """A workbook's sheet as comma-separated text, and the sheet's name."""
+def sheet_as_csv(table: RawTable, content: bytes) -> str:
+    """The table's sheet as comma-separated text."""
+    source, options = table.source, table.options
     try:
         book = CalamineWorkbook.from_filelike(_with_errors_as_text(source, content))
         name = _chosen_sheet(source, book, options.sheet)
@@ -33,11 +33,16 @@ def sheet_as_csv(source: str, content: bytes, options: ReadOptions) -> tuple[str
         ) from None
     refuse_large_table(source, sheet.total_height, sheet.total_width)
     mark, text = options.decimal or ".", io.StringIO()
-    csv.writer(text).writerows(
-        [text_of(cell).replace(".", mark) if isinstance(cell, float) else cell for cell in row]
-        for row in sheet.to_python(skip_empty_area=False)
-    )
-    return text.getvalue(), name
+
+    def written(cell: object) -> object:
+        if not isinstance(cell, float):
+            return cell
+        table.stored[spelling := text_of(cell).replace(".", mark)] = cell
+        return spelling
+
+    csv.writer(text).writerows(map(written, row) for row in sheet.to_python(skip_empty_area=False))
+    table.separator, table.notes = ",", [f"sheet {name!r}"]
+    return text.getvalue()
 
 
 def _with_errors_as_text(source: str, content: bytes) -> io.BytesIO:
