@@ -120,3 +120,19 @@ def test_one_column_has_one_currency(saved):
 def test_a_percentage_is_no_count(saved):
     with pytest.raises(InputError, match="'100%', which is not a count"):
         read_arms(saved(HEADER + "A,50,100%\nB,50,0%\n"))
+
+
+@pytest.mark.parametrize(("ending", "other"), [("", "007"), (".1", "7.10")])
+def test_many_numbered_names_stay_as_typed(saved, ending, other):
+    rows = "".join(f"{row}{ending},1\n" for row in range(400)) * 3
+    path = saved(f"arm,reward\n{rows}{other},0\n")
+    log = read_arms(path, drop_rows=2)
+    means = dict(zip(log.names, log.means, strict=True))
+    assert (means[f"7{ending}"], means.get(other)) == (1, 0)
+    assert len(read_examples(path, label="arm").classes) == 401
+
+
+def test_invisible_characters_and_categories_are_pointed_out(saved):
+    assert "look alike" in read_arms(saved("arm,reward\nA,1\nA\u200b,0\nA,1\n")).reading
+    table = read_examples(saved("y,colour\na,red\nb,Red\na,red\n"), label="y")
+    assert "'colour=Red' and 'colour=red' look alike" in table.reading

@@ -3,7 +3,7 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -32,6 +32,8 @@ class Column:
     position: int
     """Counted from 1."""
     cells: "pd.Series[Any]"
+    as_written: "Callable[[], pd.Series[Any]] | None" = None
+    """Reads the file's column again, as text."""
 
     @property
     def name(self) -> str:
@@ -54,6 +56,11 @@ class Column:
             codes, values = pd.factorize(self.cells, use_na_sentinel=False)
         except TypeError:  # A DataFrame's cells may be lists.
             codes, values = pd.factorize(self.cells.map(text_of))
+        if self.as_written and self.cells.dtype.kind in "if":
+            # Parsing makes one number of the names 7 and 007, or 1.1 and 1.10.
+            written = replace(self, cells=self.as_written().loc[self.cells.index]).distinct
+            if len(written[0]) > len(values):
+                return written
         places: dict[str, int] = {}
         merged = [places.setdefault(text_of(each), len(places)) for each in values.tolist()]
         codes = codes.astype(np.int64, copy=False)

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -61,7 +62,13 @@ def split_text(table: RawTable, text: str, expected: Collection[str]) -> None:
         except pd.errors.ParserError:
             raise table.error('a quote (") in its last row is never closed.') from None
     table.rows = np.arange(len(frame)) + header + 1
-    table.columns = [Column(title, at + 1, frame[at]) for at, title in enumerate(titles)]
+
+    def as_written(at: int) -> "pd.Series[Any]":
+        return _parsed(table, body, dict.fromkeys(range(width), "object"), None, [at])[at]
+
+    table.columns = [
+        Column(title, at + 1, frame[at], partial(as_written, at)) for at, title in enumerate(titles)
+    ]
     # pandas pads short rows in silence. Only then is the slow look at each row needed.
     full = sum(max(len(row) - 1, 0) for row in head[:header]) + len(frame) * (width - 1)
     last = table.columns[-1]
@@ -130,7 +137,11 @@ def _read_rows(table: RawTable, body: str, head: list[Row], width: int) -> pd.Da
 
 
 def _parsed(
-    table: RawTable, body: str, dtypes: dict[int, str | None], decimal: str | None
+    table: RawTable,
+    body: str,
+    dtypes: dict[int, str | None],
+    decimal: str | None,
+    only: list[int] | None = None,
 ) -> pd.DataFrame:
     # pandas would turn the categories 007 and 12.000 into 7 and 12. A row of words stops that.
     words = table.separator.join("word" if each else "0" for each in dtypes.values())
@@ -140,6 +151,7 @@ def _parsed(
         sep=table.separator,
         decimal=decimal or ".",
         header=None,
+        usecols=only,
         skip_blank_lines=False,
         skipinitialspace=True,
         keep_default_na=False,

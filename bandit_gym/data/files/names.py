@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 
+INVISIBLE = re.compile(r"[\u00ad\u200b-\u200f\u2060\ufeff]")
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,3})?")
 
 
@@ -38,7 +39,8 @@ def lookalikes(names: Sequence[str]) -> list[str]:
     """A line on the first two names that may be one name typed in two ways."""
     seen: dict[str | Decimal, str] = {}
     for name in names:
-        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+        visible = INVISIBLE.sub("", unicodedata.normalize("NFKC", name))
+        plain = " ".join(visible.casefold().split()).rstrip(".")
         key = Decimal(plain.replace(",", ".")) if NUMBER.fullmatch(plain) else plain
         if (other := seen.setdefault(key, name)) != name:
             return [f"{quoted(other)} and {quoted(name)} look alike, but are kept apart."]

@@ -64,7 +64,7 @@ def read_examples(
         raise table.error(f"it has no column of features beside the label, {target.name!r}.")
     features, names, meaning = _features(table, columns, list(filter(_is_numeric, plain)), forced)
     found = f"Label {quoted(target.name)}, with {len(classes):,} classes: {some(classes)}."
-    reading = table.reading(found, *lookalikes(classes), meaning)
+    reading = table.reading(found, *lookalikes(classes), meaning, *lookalikes(names))
     digest = digest_of([*classes, *names], labels, features)
     return ExampleTable(classes, labels, features, names, reading, digest)
 
