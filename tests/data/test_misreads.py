@@ -136,3 +136,21 @@ def test_invisible_characters_and_categories_are_pointed_out(saved):
     assert "look alike" in read_arms(saved("arm,reward\nA,1\nA\u200b,0\nA,1\n")).reading
     table = read_examples(saved("y,colour\na,red\nb,Red\na,red\n"), label="y")
     assert "'colour=Red' and 'colour=red' look alike" in table.reading
+
+
+@pytest.mark.parametrize(
+    ("read", "given", "text"),
+    [
+        (read_arms, {}, 'arm,reward,note\nA,1,"x\nB,0,y\nB,1,z"\nA,0,w\nB,0,w\n'),
+        (read_arms, {}, 'reward,arm\n1,"A\n0,B\n1,B"\n0,A\n0,A\n'),
+        (read_examples, {"label": "y"}, 'y,c,x\na,"red,1\nb,blue",2\na,red,3\nb,red,4\n'),
+    ],
+)
+def test_stray_quotes_hide_no_rows_in_any_column(saved, read, given, text):
+    with pytest.raises(InputError, match=r"row 2, column '\w+' runs over several rows"):
+        read(saved(text), **given)
+
+
+def test_a_note_may_have_lines_and_commas(saved):
+    path = saved('arm,reward,note\nA,1,"Seen on\nMay 1, June 2, and later"\nA,0,\n')
+    assert read_arms(path).means.tolist() == [0.5]

@@ -115,6 +115,7 @@ class RawTable:
     separator: str = ""
     """Empty for a DataFrame."""
     decimal: str | None = None
+    has_multiline_cells: bool = False
     stored: dict[str, float] = field(default_factory=dict)
     """By their text, the cells that were numbers in a workbook or among a DataFrame's text."""
 
@@ -173,17 +174,6 @@ class RawTable:
     def refuse_empty_cells(self, column: Column) -> None:
         for index in np.flatnonzero(column.holds(""))[:1]:
             raise self.cell_error(column, index, "is empty")
-
-    def refuse_swallowed_rows(self, column: Column) -> None:
-        """Two stray quotes make one cell of all the rows between them."""
-        later = len(self.columns) - 1 - self.columns.index(column)
-        if not self.separator or not later:
-            return
-        end_of_row = re.compile(rf"({re.escape(self.separator)} ?[\d.]+){{{later}}}\n")
-        for text in column.distinct[0]:
-            if end_of_row.search(text):
-                fault = f"runs over several rows, as after a stray quote: {quoted(text)}"
-                raise self.cell_error(column, column.holds(text).argmax(), fault)
 
     def error(self, message: str) -> InputError:
         return InputError(f"{self.source}: {message}")

@@ -15,7 +15,7 @@ import pandas as pd
 from bandit_gym.data.files.columns import Column, RawTable, text_of
 from bandit_gym.data.files.header import Row, find_header
 from bandit_gym.data.files.limits import refuse_large_table
-from bandit_gym.data.files.names import counted, some
+from bandit_gym.data.files.names import counted, quoted, some
 from bandit_gym.data.files.numbers import parse_number
 from bandit_gym.errors import InputError
 
@@ -62,6 +62,7 @@ def split_text(table: RawTable, text: str, expected: Collection[str]) -> None:
         except pd.errors.ParserError:
             raise table.error('a quote (") in its last row is never closed.') from None
     table.rows = np.arange(len(frame)) + header + 1
+    table.has_multiline_cells = '"' in body and body.count("\n") >= len(frame)
 
     def as_written(at: int) -> "pd.Series[Any]":
         return _parsed(table, body, dict.fromkeys(range(width), "object"), None, [at])[at]
@@ -75,6 +76,21 @@ def split_text(table: RawTable, text: str, expected: Collection[str]) -> None:
     ends_empty = (last.cells.isin([""]) if last.cells.dtype == object else last.holds("")).any()
     if width > len(titles) or (ends_empty and ('"' in text or text.count(table.separator) != full)):
         _refuse_ragged(table, text, header, titles)
+
+
+def refuse_swallowed_rows(table: RawTable, width: int) -> None:
+    """Two stray quotes make one cell of all the rows between them, with their separators."""
+    mark = re.escape(table.separator)
+    number_cell = re.compile(rf"{mark} ?-?[\d.]+({mark}|$)|^-?[\d.]+{mark}(?! )", re.MULTILINE)
+    for column in (each for each in table.columns if each.typed is None):
+        for text in column.distinct[0]:
+            first, *later = (line.count(table.separator) for line in re.split(r"\n+", text))
+            ends_row = first == width - column.position
+            fills_rows = first + sum(later) == len(later) * (width - 1)
+            if later and ends_row and fills_rows and number_cell.search(text):
+                fault = f"runs over several rows, as after a stray quote: {quoted(text)}"
+                advice = f", or the column with drop={column.name!r}"
+                raise table.cell_error(column, column.holds(text).argmax(), fault, advice)
 
 
 def _lines(text: str) -> Iterator[str]:

@@ -11,7 +11,12 @@ import numpy as np
 import pandas as pd
 
 from bandit_gym.data.files.columns import Column, RawTable, text_of
-from bandit_gym.data.files.delimited import SEPARATORS, find_separator, split_text
+from bandit_gym.data.files.delimited import (
+    SEPARATORS,
+    find_separator,
+    refuse_swallowed_rows,
+    split_text,
+)
 from bandit_gym.data.files.limits import refuse_large_table, refuse_past_limit
 from bandit_gym.data.files.names import folded, quoted
 from bandit_gym.data.files.numbers import parse_number
@@ -33,6 +38,7 @@ def read_table(data: object, options: ReadOptions, expected: Iterable[object] = 
         _read_file(table, Path(data), {folded(text_of(name)) for name in expected} - {""})
     else:
         raise InputError(f"data must be a path or a DataFrame; got {type(data).__name__}")
+    width = len(table.columns)
     for row in np.setdiff1d(options.drop_rows, table.rows) if options.drop_rows else ():
         raise table.error(
             f"drop_rows has {row}, but the data is in rows {table.rows[0]} to {table.rows[-1]}."
@@ -53,6 +59,8 @@ def read_table(data: object, options: ReadOptions, expected: Iterable[object] = 
         table.leave_out_column(table.find("drop", wanted), "dropped")
     if not len(table.rows) or not table.columns:
         raise table.error("no data is left to read.")
+    if table.has_multiline_cells:
+        refuse_swallowed_rows(table, width)
     return table
 
 

@@ -63,7 +63,6 @@ def read_arms(
     given = {role: name for role, name in columns.items() if name is not None}
     table = read_table(data, options, [*KNOWN_NAMES, *given.values()])
     roles = find_roles(table, given, counts)
-    table.refuse_swallowed_rows(roles.arm)
     table.refuse_spreadsheet_errors(roles.arm)
     if roles.reward:
         return _from_log(table, roles.arm, roles.reward)
