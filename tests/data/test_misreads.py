@@ -154,3 +154,30 @@ def test_stray_quotes_hide_no_rows_in_any_column(saved, read, given, text):
 def test_a_note_may_have_lines_and_commas(saved):
     path = saved('arm,reward,note\nA,1,"Seen on\nMay 1, June 2, and later"\nA,0,\n')
     assert read_arms(path).means.tolist() == [0.5]
+
+
+@pytest.mark.parametrize("repeats", ["add", "separate"])
+def test_subtotals_are_no_arm(saved, repeats):
+    path = saved(HEADER + "A,10,1\nB,20,3\nTotal,30,4\nA,10,1\nB,10,1\nTotal,20,2\n")
+    with pytest.raises(InputError, match=r"subtotals.*drop_rows=\[4, 7\]"):
+        read_arms(path, repeats=repeats)
+    assert read_arms(path, repeats=repeats, drop_rows=[4, 7]).counts.sum() == 50
+    assert read_arms(path, repeats=repeats, keep_rows=[4, 7]).counts.sum() == 100
+
+
+def test_subtotals_are_no_rounds(saved):
+    path = saved("day,A\n2024-03-01,1\n2024-03-02,2\nSum,3\n2024-03-08,4\n2024-03-09,1\nSum,5\n")
+    with pytest.raises(InputError, match="subtotals"):
+        read_rounds(path)
+
+
+@pytest.mark.parametrize(("name", "cells"), [("Total", (5, 4)), ("Average", (2.5, 2))])
+def test_column_of_totals_is_refused_wherever_it_stands(saved, name, cells):
+    path = saved("{},A,B\n{},1,4\n{},2,2\n".format(name, *cells))
+    with pytest.raises(InputError, match=f"drop='{name}'"):
+        read_rounds(path)
+    assert read_rounds(path, keep=name).names == (name, "A", "B")
+
+
+def test_a_ticker_called_all_is_an_arm(saved):
+    assert read_rounds(saved("ALL,A,B\n9,1,4\n7,2,2\n")).names == ("ALL", "A", "B")

@@ -20,7 +20,7 @@ from bandit_gym.data.forms.index_columns import (
     refuse_indexes_among_arms,
     runs_backwards,
 )
-from bandit_gym.data.forms.totals import SUMMARY, without_totals
+from bandit_gym.data.forms.totals import SUMMARY, refuse_total_columns, without_totals
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats
 
@@ -64,6 +64,7 @@ def read_rounds(
     read = [*arms, target] if target else arms
     cells = number_matrix(table, read, advice=", or the column with drop={name}")
     cells = without_totals(table, cells, labels, least=3)
+    refuse_total_columns(table, arms, cells[:, : len(arms)])
     forecasts = actual = None
     with np.errstate(over="ignore"):
         if truth is not None:

@@ -1,4 +1,4 @@
-"""Rows that sum up the others, and are no arm or round of their own."""
+"""Rows and columns that sum up the others, and are no arm or round of their own."""
 
 import re
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ import numpy as np
 
 from bandit_gym.data.files.columns import Column, RawTable
 from bandit_gym.data.files.names import quoted
+from bandit_gym.data.forms.index_columns import ambiguous_column
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats
 
@@ -23,6 +24,8 @@ def without_totals(table: RawTable, values: Floats, labels: Sequence[Column], le
 
     A row with only one of the two signs is refused. Sums alone need `least` other rows.
     """
+    if len(values) > least:
+        _refuse_subtotals(table, values, labels)
     for index, label in labelled_totals(table, labels)[:1]:
         if not _sums_the_rest(values, index):
             raise ambiguous_row(table, index, f"is called {quoted(label)}")
@@ -40,6 +43,17 @@ def refuse_sums(table: RawTable, values: Floats, least: int) -> None:
     for index in [last, *_halves_of_the_sums(values)]:
         if table.rows[index] not in table.options.keep_rows and _sums_the_rest(values, index):
             raise ambiguous_row(table, index, "holds the sums of the other rows")
+
+
+def refuse_total_columns(table: RawTable, arms: list[Column], values: Floats) -> None:
+    """Refuse an arm with a name such as 'Total' that is the sum or the mean of the others."""
+    for place, arm in enumerate(arms):
+        if len(arms) > 2 and SUMMARY.fullmatch(arm.title):
+            kept = [column.position for column in table.kept()]
+            own, rest = values[:, place], values.sum(axis=1) - values[:, place]
+            sums_up = _is_close(rest, own) or _is_close(rest / (len(arms) - 1), own)
+            if sums_up and arm.position not in kept:
+                raise ambiguous_column(table, arm, f"is called {quoted(arm.title)}")
 
 
 def labelled_totals(table: RawTable, labels: Sequence[Column]) -> list[tuple[int, str]]:
@@ -62,6 +76,25 @@ def ambiguous_row(table: RawTable, index: Any, sign: str) -> InputError:
     )
 
 
+def _refuse_subtotals(table: RawTable, values: Floats, labels: Sequence[Column]) -> None:
+    """Refuse rows with labels such as 'Total' that together hold the sums of the others."""
+    for column in (each for each in labels if each.typed is None):
+        texts, codes = column.distinct
+        named = np.array([bool(SUMMARY.fullmatch(text)) for text in texts])[codes]
+        named &= ~np.isin(table.rows, table.options.keep_rows)
+        if named.sum() > 1 and _is_close(values[named].sum(axis=0), values[~named].sum(axis=0)):
+            rows = table.rows[named].tolist()
+            raise table.error(
+                f"{len(rows):,} rows hold the sums of the others, so they look like subtotals. "
+                f"Leave them out with drop_rows={rows}, or keep them with keep_rows=."
+            )
+
+
+def _is_close(found: Floats, expected: Floats) -> bool:
+    """Whether they are equal, but for the rounding of a saved total."""
+    return bool(np.allclose(found, expected, rtol=1e-4, atol=1e-9))
+
+
 def _halves_of_the_sums(values: Floats) -> list[int]:
     """The one row that is half of every column's sum. In one column, or in two rows, it is luck."""
     if values.shape[1] < 2:
@@ -74,7 +107,7 @@ def _halves_of_the_sums(values: Floats) -> list[int]:
 
 def _sums_the_rest(values: Floats, index: int) -> bool:
     row = values[index]
-    if not np.allclose(values.sum(axis=0) - row, row, rtol=1e-4, atol=1e-9):
+    if not _is_close(values.sum(axis=0) - row, row):
         return False
     # In a sparse table a row can equal the sums just by repeating one entry.
     return bool(row.any() and np.count_nonzero(values, axis=0).max() > 2)
