@@ -135,3 +135,58 @@ def test_a_column_that_counts_the_rows_needs_a_word(saved):
 def test_refused(saved, text, arguments, message):
     with pytest.raises(InputError, match=message):
         read_rounds(saved(text), **arguments)
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ("date", "05/03/2024", "28/03/2024", "02/04/2024"),
+        ("date", "03/05/2024", "03/28/2024", "04/02/2024"),
+        ("date", "05.03.24", "28.03.24", "02.04.24"),
+        ("date", "2024-03-05", "2024-03-28", "2024-04-02"),
+        ("date", "2024-03-01", "", "2024-03-05"),
+        ("date", "5 Mar 2024", "28 Mar 2024", "2 Apr 2024"),
+        ("date", 45001, 45002, 45005),
+        ("year", 2022, 2023, 2024),
+        ("month", "Dec-23", "Jan-24", "Feb-24"),
+        ("date,time", "2024-03-01,10:00", "2024-03-01,11:00", "2024-03-01,12:00"),
+        ("time,date", "16:00,2024-03-01", "15:00,2024-03-02", "14:00,2024-03-03"),
+    ],
+    ids=str,
+)
+def test_prices_give_the_same_returns_in_either_order(saved, times):
+    header, *rows = with_column(*times).splitlines()
+    for ordered in rows, rows[::-1]:
+        path = saved("\n".join([header, *ordered]))
+        assert read_rounds(path, values="price").rewards.tolist() == RETURNS
+
+
+def test_a_totals_row_does_not_hide_the_order_of_prices(saved):
+    path = saved("date,A,B\n2024-03-03,4,3\n2024-03-02,2,2\n2024-03-01,1,4\nTotal,7,9\n")
+    assert read_rounds(path, values="price").rewards.tolist() == RETURNS
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [("2024-03-05", "2024-03-01", "2024-03-02"), ("01/03/2024", "02/02/2024", "03/01/2024")],
+)
+def test_prices_in_no_clear_order_are_refused(saved, dates):
+    path = saved(with_column("date", *dates))
+    with pytest.raises(InputError, match=r"forwards or backwards.*drop='date'"):
+        read_rounds(path, values="price")
+    assert read_rounds(path, values="price", drop="date").rewards.tolist() == RETURNS
+
+
+def test_dates_that_cannot_be_read_are_pointed_out(saved):
+    path = saved(with_column("Datum", "5. März 2024", "4. März 2024", "1. März 2024"))
+    assert "taken as oldest first" in read_rounds(path, values="price").reading
+
+
+def test_truth_must_have_the_dates_of_the_forecasts(saved):
+    path = saved("date,A\n2024-03-01,1\n2024-03-02,2\n")
+    truth = saved("date,y\n2024-03-02,2\n2024-03-01,1\n", name="truth.csv")
+    with pytest.raises(InputError, match=r"row 2, column 'date'.*is dated '2024-03-02'"):
+        read_rounds(path, truth=truth)
+    assert read_rounds(path, truth=truth, drop="date").rewards.tolist() == [[-1], [-1]]
+    truth = saved("date,y\n2024-03-01,1\n2024-03-02,2\n", name="truth.csv")
+    assert not read_rounds(path, truth=truth).rewards.any()

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from bandit_gym.data.files.columns import Column, RawTable
-from bandit_gym.data.files.names import counted, folded
+from bandit_gym.data.files.names import counted, folded, quoted
 from bandit_gym.data.files.numbers import number_matrix
 from bandit_gym.data.files.options import ReadOptions
 from bandit_gym.data.files.reader import read_table
-from bandit_gym.data.forms.index_columns import leave_out_indexes
+from bandit_gym.data.forms.index_columns import is_dates, leave_out_indexes
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats
 
@@ -27,7 +27,7 @@ def truth_column(table: RawTable, truth: object) -> Column | None:
     return table.find("truth", truth) if isinstance(truth, str | int) else None
 
 
-def separate_truth(table: RawTable, truth: object) -> tuple[Floats, str]:
+def separate_truth(table: RawTable, truth: object, labels: list[Column]) -> tuple[Floats, str]:
     """One value for each of the table's rows, and where they came from."""
     is_file = isinstance(truth, str | os.PathLike)
     options = ReadOptions(
@@ -39,6 +39,7 @@ def separate_truth(table: RawTable, truth: object) -> tuple[Floats, str]:
     )
     other = read_table(truth if is_file else _as_frame(truth), options)
     other.source = other.source if is_file else "truth="
+    its_dates = list(filter(is_dates, other.columns))
     if len(other.columns) > 1:
         leave_out_indexes(other, list(other.columns), times=True)
     if len(other.columns) != 1:
@@ -49,6 +50,16 @@ def separate_truth(table: RawTable, truth: object) -> tuple[Floats, str]:
             f"it has {counted(len(table.rows), 'row')} of forecasts, but {other.source} has "
             f"{counted(len(values), 'value')}. Give one true value for each row."
         )
+    for ours, theirs in zip(filter(is_dates, labels), its_dates, strict=False):
+        days, its_days = ours.head(len(values)), theirs.head(len(values))
+        # Dates that share no text may only be written in two ways.
+        if days != its_days and set(days) & set(its_days):
+            index = np.argmax(np.not_equal(days, its_days))
+            raise table.error(
+                f"{table.cell(ours, index)} holds {quoted(days[index])}, but its true value in "
+                f"{other.source} is dated {quoted(its_days[index])}. Give both the same dates in "
+                f"the same order, or pass drop={ours.name!r} to join them by position."
+            )
     return values, other.source if is_file else "the values in truth="
 
 

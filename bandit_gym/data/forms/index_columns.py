@@ -106,19 +106,6 @@ def ambiguous_column(table: RawTable, column: Column, sign: str) -> InputError:
     )
 
 
-def runs_backwards(column: Column) -> bool:
-    """Whether these dates go from newest to oldest, be the day or the month first."""
-    if _is_numeric_time(column) and len(values := _plain_numbers(column)) > 1:
-        return bool((np.diff(values) <= 0).all() and values[0] > values[-1])
-    texts = pd.Series(column.head(SAMPLE))
-    orders = [
-        pd.to_datetime(texts, format="mixed", dayfirst=dayfirst, errors="coerce", utc=True)
-        for dayfirst in (False, True)
-    ]
-    falls = any(dates.is_monotonic_decreasing for dates in orders)
-    return falls and not any(dates.is_monotonic_increasing for dates in orders)
-
-
 def _has_index_name(table: RawTable, column: Column, times: bool) -> bool:
     if table.options.header == 0:
         return False

@@ -15,11 +15,10 @@ from bandit_gym.data.forms.digest import digest_of
 from bandit_gym.data.forms.forecasts import separate_truth, truth_column
 from bandit_gym.data.forms.index_columns import (
     ambiguous_column,
-    is_dates,
     leave_out_indexes,
     refuse_indexes_among_arms,
-    runs_backwards,
 )
+from bandit_gym.data.forms.time_order import is_newest_first
 from bandit_gym.data.forms.totals import SUMMARY, refuse_total_columns, without_totals
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats
@@ -63,7 +62,9 @@ def read_rounds(
     labels = [column for column in everything if column not in arms and column is not target]
     read = [*arms, target] if target else arms
     cells = number_matrix(table, read, advice=", or the column with drop={name}")
+    rows = table.rows
     cells = without_totals(table, cells, labels, least=3)
+    labels = [column.take(np.isin(rows, table.rows)) for column in labels]
     refuse_total_columns(table, arms, cells[:, : len(arms)])
     forecasts = actual = None
     with np.errstate(over="ignore"):
@@ -72,7 +73,7 @@ def read_rounds(
             if target:
                 actual, origin = cells[:, -1].copy(), f"column {quoted(target.name)}"
             else:
-                actual, origin = separate_truth(table, truth)
+                actual, origin = separate_truth(table, truth, labels)
             meaning = f"Cells are forecasts of {origin}; a reward is minus the squared error."
             rewards = 0.0 - (forecasts - actual[:, None]) ** 2
         elif values == "price":
@@ -125,7 +126,7 @@ def _returns(table: RawTable, arms: list[Column], labels: list[Column], prices: 
         raise table.cell_error(arms[arm], index, fault, advice)
     if len(prices) < 2:
         raise table.error("a return needs two rows of prices, and there is one.")
-    if any(map(runs_backwards, list(filter(is_dates, labels))[:1])):
+    if is_newest_first(table, labels):
         table.notes.append("newest first, so read from the bottom up")
         prices = prices[::-1]
     return np.ascontiguousarray(prices[1:] / prices[:-1] - 1)

@@ -1,0 +1,58 @@
+"""Whether a table's rows run forwards or backwards in time."""
+
+import numpy as np
+import pandas as pd
+
+from bandit_gym.data.files.columns import Column, RawTable
+from bandit_gym.data.files.names import quoted
+from bandit_gym.data.forms.index_columns import TIME_NAME, is_dates
+from bandit_gym.protocol import Floats
+
+
+def is_newest_first(table: RawTable, labels: list[Column]) -> bool:
+    """What the first label that settles it says. Rows in neither order are refused."""
+    times = [each for each in labels if is_dates(each) or _has_time_name(each)]
+    # A time of day starts again each day, so dates go first.
+    times.sort(key=lambda column: ":" in column.text(0)[:3])
+    unclear, unread = [], []
+    for column in times:
+        steps = [np.diff(values) for values in _possible_times(column)]
+        rises = any((each >= 0).all() for each in steps)
+        falls = any((each <= 0).all() for each in steps)
+        if rises != falls:
+            return falls
+        if not steps:
+            unread.append(column.name)
+        elif any(each.any() for each in steps):
+            unclear.append(column.name)
+    if unclear:
+        raise table.error(
+            f"column {quoted(unclear[0])} does not run clearly forwards or backwards in time, and "
+            "a return depends on the order. Sort the rows, with dates written as 2024-03-01, or "
+            f"pass drop={unclear[0]!r} to take them as oldest first."
+        )
+    if unread:
+        table.notes.append(f"taken as oldest first, as column {quoted(unread[0])} cannot be read")
+    return False
+
+
+def _has_time_name(column: Column) -> bool:
+    return bool(TIME_NAME.fullmatch(column.title)) and column.title.casefold() != "user"
+
+
+def _possible_times(column: Column) -> list[Floats]:
+    """The times as numbers, under each way to read all of them. Cells with no digit are skipped."""
+    texts = pd.Series(column.head(len(column.cells)), dtype=object)
+    texts = texts[texts.str.contains(r"\d")]
+    numbers = pd.to_numeric(texts, errors="coerce")
+    if numbers.notna().all():
+        return [numbers.to_numpy(np.float64)] if len(texts) else []
+    # pandas settles the order of day and month cell by cell, but one order must fit them all.
+    parts = texts.str.extract(r"^(\d\d?)[-/.](\d\d?)[-/.]").dropna().astype(int)
+    orders = [bool(at) for at in (0, 1) if (parts[at] <= 12).all()] if len(parts) else [False]
+    ways = [("mixed", dayfirst) for dayfirst in orders] + [("%b-%y", False), ("%b %y", False)]
+    parsed = (
+        pd.to_datetime(texts, format=form, dayfirst=dayfirst, errors="coerce", utc=True)
+        for form, dayfirst in ways
+    )
+    return [np.asarray(dates.rank(), np.float64) for dates in parsed if dates.notna().all()]
