@@ -22,6 +22,7 @@ REFERENCE = {
     "greedy": [(216.5, 6.5), (239.3, 5.3), (218, 22)],
     "random": [(500, 0), (500, 0), (4500, 0)],
 }
+WITH_A_BOUND = {"ucb", "ucb1", "moss", "etc", "ae", "elimination"}
 CASES = [
     (agent, task, *value)
     for agent, values in REFERENCE.items()
@@ -34,7 +35,10 @@ CASES = [
 def test_regret_is_within_four_standard_errors_and_under_the_bound(agent, task, mean, error):
     row = row_of(race(task, [agent], runs=400 if "Bernoulli" in task else 2000), agent)
     assert abs(row.cumulative_regret - mean) <= 4 * math.hypot(error, row.cumulative_regret_se)
-    assert not row.bound < row.cumulative_regret
+    if agent in WITH_A_BOUND:
+        assert row.cumulative_regret <= row.bound < math.inf
+    else:
+        assert math.isnan(row.bound)
 
 
 @pytest.mark.parametrize(
