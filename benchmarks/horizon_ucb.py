@@ -19,11 +19,12 @@ from bandit_gym.scorecard.scoring import (
     ratio_of,
     ratio_text,
 )
-from bandit_gym.scorecard.suite import Trial, bernoulli, evenly, gaussian
+from bandit_gym.scorecard.suite import SuiteTask, bernoulli, evenly, gaussian
 
 OURS = "agents.stochastic.horizon_ucb:HorizonUCB"
 FIRST_SEED = 7100
 RARE_TEN = [0.1] + [0.05, 0.02, 0.01] * 3
+BETA_TWELVE = {"n_arms": 12, "alpha": 2, "beta": 5}
 
 HELD_OUT = [
     bernoulli("0.45, 0.55", [0.45, 0.55], 300, 4000),
@@ -37,7 +38,7 @@ HELD_OUT = [
     bernoulli("0.1, and 3 each at 0.05, 0.02, 0.01", RARE_TEN, 5000, 1000),
     bernoulli("0.95, 0.97, 0.98, 0.99", [0.95, 0.97, 0.98, 0.99], 4000, 1000),
     bernoulli("60 from 0.05 to 0.65", evenly(0.05, 0.65, 60), 1200, 1000),
-    Trial("12 from Beta(2, 5)", "BernoulliPrior", {"n_arms": 12, "alpha": 2, "beta": 5}, 800, 2000),
+    SuiteTask("12 from Beta(2, 5)", "BernoulliPrior", BETA_TWELVE, 800, 2000),
     gaussian("0, 0.3", [0, 0.3], 700, 4000),
     gaussian("0, 1.5", [0, 1.5], 10_000, 2000),
     gaussian("0, 0.08", [0, 0.08], 15_000, 1000),
@@ -47,7 +48,7 @@ HELD_OUT = [
     gaussian("1, 0.85, and 10 at -1", [1, 0.85] + [-1] * 10, 8000, 1000),
     gaussian("80 from 0 to 2", evenly(0, 2, 80), 2500, 1000),
     gaussian("200, 205, 212; σ = 30", [200, 205, 212], 2500, 2000, sigma=30),
-    Trial("25 from N(0, 0.7²)", "GaussianPrior", {"n_arms": 25, "prior_std": 0.7}, 500, 2000),
+    SuiteTask("25 from N(0, 0.7²)", "GaussianPrior", {"n_arms": 25, "prior_std": 0.7}, 500, 2000),
 ]
 
 
@@ -62,12 +63,12 @@ def main() -> None:
     print("|", " | ".join([*headings, "95th", "99th", "worst"]), "|\n" + "|---" * 10 + "|")
     ratios: dict[str, list[Ratio]] = {"Bernoulli": [], "Gaussian": []}
     with local_executor(parser.parse_args().jobs) as executor:
-        for seed, trial in enumerate(HELD_OUT, FIRST_SEED):
-            regrets = play(trial, [OURS, "thompson"], seed, executor).regrets
+        for seed, task in enumerate(HELD_OUT, FIRST_SEED):
+            regrets = play(task, [OURS, "thompson"], seed, executor).regrets
             pair = regrets[OURS], regrets["thompson"]
-            family = trial.env.removesuffix("Prior")
+            family = task.env.removesuffix("Prior")
             ratios[family].append(ratio_of(*pair))
-            cells = [family, trial.name, f"{trial.horizon:,}", f"{trial.runs:,}"]
+            cells = [family, task.name, f"{task.horizon:,}", f"{task.runs:,}"]
             cells += [with_margin(*interval_of(each)) for each in pair]
             cells.append(shown(ratios[family][-1]))
             for percent in (95, 99, 100):

@@ -12,10 +12,11 @@ import pandas as pd
 from bandit_gym.race.execute.executors import local_executor
 from bandit_gym.race.plan.entrants import default_names
 from bandit_gym.report.text import with_margin
-from bandit_gym.scorecard.scoring import OVERALL, YARDSTICK, ratio_text, score
+from bandit_gym.scorecard.scoring import OVERALL, REFERENCE, ratio_text, score
 from bandit_gym.scorecard.suite import SUITE
 
 BEST_SHOWN = 5
+MULTI_ARMED = [task.name for task in SUITE if task.env in ("Bernoulli", "Gaussian")]
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -26,8 +27,7 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 
 def print_multi_armed(card: pd.DataFrame) -> None:
     """Agents that play every task come first, since only their overall figures compare."""
-    tasks = [trial.name for trial in SUITE if trial.in_overall]
-    ratios = card.pivot(index="agent", columns="task", values="ratio")[tasks]
+    ratios = card.pivot(index="agent", columns="task", values="ratio")[MULTI_ARMED]
     overall = card[(card["task"] == OVERALL) & (card["tasks"] > 0)]
     rows = [
         [
@@ -37,7 +37,7 @@ def print_multi_armed(card: pd.DataFrame) -> None:
         ]
         for row in overall.sort_values(["tasks", "ratio"], ascending=[False, True]).itertuples()
     ]
-    print_table(["agent", OVERALL, *tasks], rows)
+    print_table(["agent", OVERALL, *MULTI_ARMED], rows)
 
 
 def print_best(card: pd.DataFrame, task: str) -> None:
@@ -49,7 +49,7 @@ def print_best(card: pd.DataFrame, task: str) -> None:
         ]
         for row in card[card["task"] == task].nsmallest(BEST_SHOWN, "regret").itertuples()
     ]
-    print_table([task, "regret", f"over `{YARDSTICK}`"], rows)
+    print_table([task, "regret", f"over `{REFERENCE}`"], rows)
 
 
 def main() -> None:
@@ -58,9 +58,9 @@ def main() -> None:
     with local_executor(parser.parse_args().jobs) as executor:
         card = score(default_names(learners=False), executor)
     print_multi_armed(card)
-    for trial in SUITE:
-        if not trial.in_overall:
-            print_best(card, trial.name)
+    for task in SUITE:
+        if task.name not in MULTI_ARMED:
+            print_best(card, task.name)
 
 
 if __name__ == "__main__":

@@ -24,23 +24,22 @@ def run(options: argparse.Namespace) -> int:
 
     from bandit_gym.race.execute.executors import local_executor
     from bandit_gym.registry import require_our_agents
-    from bandit_gym.studies.lab import Lab
+    from bandit_gym.studies.study import Study
     from bandit_gym.studies.verdicts import Verdicts, line_for
 
     require_our_agents()
-    seed, executor = (
-        whole("seed", options.seed, least=0, most=MAX_SEED),
-        local_executor(options.jobs),
-    )
+    seed = whole("seed", options.seed, least=0, most=MAX_SEED)
+    executor = local_executor(options.jobs)
     verdicts = Verdicts(shared.out_folder(options.out, f"study-{options.name}"))
-    console, outcomes = Console(soft_wrap=True, markup=False, highlight=False), []
+    console, held = Console(soft_wrap=True, markup=False, highlight=False), []
     with executor:
         for name in STUDIES if options.name == "all" else [options.name]:
             console.print(name, style="bold")
             with console.status("playing"):
-                findings = Lab(name, seed, executor).conduct()
-                verdicts.add(name, findings)
-            console.print(*map(line_for, findings.claims), sep="\n")
-            outcomes += [claim.holds for claim in findings.claims]
-    console.print(f"\n{sum(outcomes)} of {len(outcomes)} claims hold. Figures: {verdicts.folder}")
-    return 0 if all(outcomes) else 1
+                study = Study(name, seed, executor)
+                claims = list(study.run())
+                verdicts.add(name, claims, study.chart)
+            console.print(*map(line_for, claims), sep="\n")
+            held += [claim.holds for claim in claims]
+    console.print(f"\n{sum(held)} of {len(held)} claims hold. Figures: {verdicts.folder}")
+    return 0 if all(held) else 1

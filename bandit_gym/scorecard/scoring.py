@@ -12,17 +12,16 @@ from rich.text import Text
 
 from bandit_gym.api import run_race
 from bandit_gym.errors import AgentError, CannotPlay
+from bandit_gym.inference.estimates import mean_of
 from bandit_gym.inference.intervals import margin
 from bandit_gym.protocol import Floats
 from bandit_gym.race.execute.executors import Executor
 from bandit_gym.race.plan.race import Race, plan_race
 from bandit_gym.report.text import one_line, with_margin
-from bandit_gym.scorecard.suite import FIRST_SEED, LEARNER_RUNS, SUITE, VERSION, Trial
-from bandit_gym.studies.claims import mean_of
-from bandit_gym.studies.lab import finals
+from bandit_gym.scorecard.suite import FIRST_SEED, LEARNER_RUNS, SUITE, VERSION, SuiteTask
 
-YARDSTICK = "thompson"
-BASELINES = ("ucb", YARDSTICK)
+REFERENCE = "thompson"
+BASELINES = ("ucb", REFERENCE)
 OVERALL = "overall"
 COLUMNS = [
     *("suite", "task", "agent", "tasks", "runs", "regret", "regret_margin"),
@@ -46,10 +45,10 @@ class Ratio(NamedTuple):
         return self.value * math.exp(margin(self.log_error, self.runs))
 
 
-class Outcome(NamedTuple):
-    """What came of a trial, by agent: each run's regret, or why the agent would not play."""
+class TaskRegrets(NamedTuple):
+    """By agent: each run's regret, or why the agent would not play."""
 
-    trial: Trial
+    task: SuiteTask
     regrets: dict[str, Floats]
     refusals: dict[str, str]
 
@@ -60,16 +59,16 @@ def interval_of(regrets: Floats) -> tuple[float, float]:
     return mean, float(margin(error, len(regrets)))
 
 
-def ratio_of(regrets: Floats, yardstick: Floats) -> Ratio:
+def ratio_of(regrets: Floats, reference: Floats) -> Ratio:
     """The ratio of the means, with its error by the delta method. NaN unless both are positive."""
-    if min(regrets.mean(), yardstick.mean()) <= 0:
+    if min(regrets.mean(), reference.mean()) <= 0:
         return Ratio(math.nan, math.nan, len(regrets))
-    ours, theirs = regrets / regrets.mean(), yardstick / yardstick.mean()
+    ours, theirs = regrets / regrets.mean(), reference / reference.mean()
     if len(ours) == len(theirs):
         error = mean_of(ours - theirs).error
     else:  # a learner's few runs are too few to pair
         error = math.hypot(mean_of(ours).error, mean_of(theirs).error)
-    return Ratio(float(regrets.mean() / yardstick.mean()), error, len(regrets))
+    return Ratio(float(regrets.mean() / reference.mean()), error, len(regrets))
 
 
 def geometric_mean(ratios: Sequence[Ratio]) -> Ratio:
@@ -78,59 +77,61 @@ def geometric_mean(ratios: Sequence[Ratio]) -> Ratio:
     return Ratio(math.prod(values) ** (1 / len(values)), math.hypot(*errors) / len(runs), min(runs))
 
 
-def plan(trial: Trial, agents: Sequence[str], seed: int) -> Race:
+def plan(task: SuiteTask, agents: Sequence[str], seed: int) -> Race:
     return plan_race(
-        f"Bandit-{trial.env}-v0",
+        f"Bandit-{task.env}-v0",
         agents,
-        env_kwargs=trial.env_kwargs,
-        horizon=trial.horizon,
-        runs=trial.runs,
+        env_kwargs=task.env_kwargs,
+        horizon=task.horizon,
+        runs=task.runs,
         rl_runs=LEARNER_RUNS,
         seed=seed,
     )
 
 
-def play(trial: Trial, agents: Sequence[str], seed: int, executor: Executor) -> Outcome:
+def play(task: SuiteTask, agents: Sequence[str], seed: int, executor: Executor) -> TaskRegrets:
     """Race those of the agents that accept the task."""
     refusals = {}
     for agent in agents:
         try:
-            plan(trial, [agent], seed)
+            plan(task, [agent], seed)
         except CannotPlay as refusal:
             refusals[agent] = str(refusal)
     willing = [agent for agent in agents if agent not in refusals]
     try:
-        results = run_race(plan(trial, willing, seed), executor, out=None, progress=True)
+        runs = run_race(plan(task, willing, seed), executor, out=None, progress=True).runs
     except AgentError as error:
-        raise AgentError(f"on the task {trial.name!r}, {error}") from None
-    return Outcome(trial, {agent: finals(results, agent) for agent in willing}, refusals)
+        raise AgentError(f"on the task {task.name!r}, {error}") from None
+    finals = runs["cumulative_regret"].to_numpy()
+    regrets = {agent: finals[runs["agent"] == agent] for agent in willing}
+    return TaskRegrets(task, regrets, refusals)
 
 
 def score(agents: Sequence[str], executor: Executor) -> pd.DataFrame:
     """A row for each task and agent, the baselines included, and then each agent's overall row."""
-    field = list(dict.fromkeys([*agents, *BASELINES]))
-    outcomes = [play(trial, field, seed, executor) for seed, trial in enumerate(SUITE, FIRST_SEED)]
-    rows = [task_row(outcome, agent) for outcome in outcomes for agent in field]
-    rows += [overall_row(outcomes, agent) for agent in field]
+    everyone = list(dict.fromkeys([*agents, *BASELINES]))
+    results = [play(task, everyone, seed, executor) for seed, task in enumerate(SUITE, FIRST_SEED)]
+    rows = [task_row(result, agent) for result in results for agent in everyone]
+    rows += [overall_row(results, agent) for agent in everyone]
     rows = [{"suite": VERSION, "refusal": ""} | row for row in rows]
     return pd.DataFrame(rows, columns=COLUMNS).astype({"runs": "Int64"})
 
 
-def task_row(outcome: Outcome, agent: str) -> dict[str, object]:
-    row: dict[str, object] = {"task": outcome.trial.name, "agent": agent}
-    if agent in outcome.refusals:
-        return row | {"tasks": 0, "refusal": outcome.refusals[agent]}
-    regrets = outcome.regrets[agent]
+def task_row(result: TaskRegrets, agent: str) -> dict[str, object]:
+    row: dict[str, object] = {"task": result.task.name, "agent": agent}
+    if agent in result.refusals:
+        return row | {"tasks": 0, "refusal": result.refusals[agent]}
+    regrets = result.regrets[agent]
     mean, half_width = interval_of(regrets)
     row |= {"tasks": 1, "runs": len(regrets), "regret": mean, "regret_margin": half_width}
-    return row | ratio_cells(ratio_of(regrets, outcome.regrets[YARDSTICK]))
+    return row | ratio_cells(ratio_of(regrets, result.regrets[REFERENCE]))
 
 
-def overall_row(outcomes: Sequence[Outcome], agent: str) -> dict[str, object]:
+def overall_row(results: Sequence[TaskRegrets], agent: str) -> dict[str, object]:
     ratios = [
-        ratio_of(regrets[agent], regrets[YARDSTICK])
-        for trial, regrets, _ in outcomes
-        if trial.in_overall and agent in regrets
+        ratio_of(regrets[agent], regrets[REFERENCE])
+        for task, regrets, _ in results
+        if task.in_overall and agent in regrets
     ]
     row: dict[str, object] = {"task": OVERALL, "agent": agent, "tasks": len(ratios)}
     return row | ratio_cells(geometric_mean(ratios)) if ratios else row
@@ -150,31 +151,31 @@ def ratio_text(value: float, low: float, high: float) -> str:
 def shown(card: pd.DataFrame, agent: str) -> Group:
     """One agent's card for the terminal. Users' words go in as `Text`, which holds no markup."""
     rows = {(row["task"], row["agent"]): row for row in card.to_dict("records")}
-    field, label = list(card["agent"].unique()), one_line(agent)
+    everyone, label = list(card["agent"].unique()), one_line(agent)
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     table.add_column("task", no_wrap=True)
-    for heading in (*field, f"over {YARDSTICK}"):
+    for heading in (*everyone, f"over {REFERENCE}"):
         table.add_column(Text(one_line(heading, 13)), justify="right", overflow="fold")
     notes: dict[str, None] = {}
-    for trial in SUITE:
-        own = rows[trial.name, agent]
+    for task in SUITE:
+        own = rows[task.name, agent]
         cells = [
             "refused" if row["refusal"] else with_margin(row["regret"], row["regret_margin"])
-            for row in (rows[trial.name, each] for each in field)
+            for row in (rows[task.name, each] for each in everyone)
         ]
         ratio = ratio_text(own["ratio"], own["ratio_low"], own["ratio_high"])
-        table.add_row(trial.name, *cells, ratio)
+        table.add_row(task.name, *cells, ratio)
         if own["refusal"]:
             notes[f"Refused: {one_line(own['refusal'], 200)}"] = None
-        elif own["runs"] < trial.runs:
+        elif own["runs"] < task.runs:
             notes[f"A learner plays {own['runs']} runs a task, so its intervals are wide."] = None
     title = Text(f"{label} on suite {VERSION}: mean regret, with 95% intervals", style="bold")
-    verdict = Text(verdict_on(rows[OVERALL, agent]), style="bold")
-    return Group(title, table, *map(Text, notes), verdict)
+    overall = Text(overall_text(rows[OVERALL, agent]), style="bold")
+    return Group(title, table, *map(Text, notes), overall)
 
 
-def verdict_on(overall: Mapping[Hashable, Any]) -> str:
-    played, counted = overall["tasks"], sum(trial.in_overall for trial in SUITE)
+def overall_text(overall: Mapping[Hashable, Any]) -> str:
+    played, counted = overall["tasks"], sum(task.in_overall for task in SUITE)
     if not played:
         return "No overall figure: the agent plays none of the multi-armed tasks."
     ratio = ratio_text(overall["ratio"], overall["ratio_low"], overall["ratio_high"])
@@ -182,6 +183,6 @@ def verdict_on(overall: Mapping[Hashable, Any]) -> str:
         return "No overall figure: on some task, the mean regret is zero."
     share = "" if played == counted else f"only {played} of "
     return (
-        f"Overall: {ratio} times {YARDSTICK}'s regret.\n"
-        f"That is the geometric mean over {share}the {counted} multi-armed tasks."
+        f"Overall: {ratio} times {REFERENCE}'s regret.\n"
+        f"That is the geometric mean over {share}the {counted} distinct multi-armed tasks."
     )

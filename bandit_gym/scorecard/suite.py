@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-VERSION = 1
+VERSION = 2
 FIRST_SEED = 1000
 """Each task has the next seed, so that their errors are independent."""
 LEARNER_RUNS = 4
 
 
-class Trial(NamedTuple):
+class SuiteTask(NamedTuple):
     """A task, and how often it is played."""
 
     name: str
@@ -24,12 +24,15 @@ def evenly(low: float, high: float, count: int) -> list[float]:
     return [round(low + (high - low) * step / (count - 1), 9) for step in range(count)]
 
 
-def bernoulli(name: str, means: Sequence[float], horizon: int, runs: int) -> Trial:
-    return Trial(name, "Bernoulli", {"means": means, "shuffle": True}, horizon, runs)
+def bernoulli(name: str, means: Sequence[float], horizon: int, runs: int) -> SuiteTask:
+    return SuiteTask(name, "Bernoulli", {"means": means, "shuffle": True}, horizon, runs)
 
 
-def gaussian(name: str, means: Sequence[float], horizon: int, runs: int, sigma: float = 1) -> Trial:
-    return Trial(name, "Gaussian", {"means": means, "sigma": sigma, "shuffle": True}, horizon, runs)
+def gaussian(
+    name: str, means: Sequence[float], horizon: int, runs: int, sigma: float = 1
+) -> SuiteTask:
+    env_kwargs = {"means": means, "sigma": sigma, "shuffle": True}
+    return SuiteTask(name, "Gaussian", env_kwargs, horizon, runs)
 
 
 SUITE = (
@@ -41,11 +44,12 @@ SUITE = (
     bernoulli("short horizon", [0.3, 0.5, 0.7], 50, 2000),
     bernoulli("long horizon", [0.4, 0.45, 0.5], 100_000, 50),
     # One task in three units. An agent that heeds sigma, and assumes no origin, scores alike.
+    # The overall figure counts it once.
     gaussian("shifted", evenly(1000, 1001, 5), 2000, 400),
-    gaussian("scaled up", evenly(0, 100, 5), 2000, 400, sigma=100),
-    gaussian("scaled down", evenly(0, 0.01, 5), 2000, 400, sigma=0.01),
+    gaussian("scaled up", evenly(0, 100, 5), 2000, 400, sigma=100)._replace(in_overall=False),
+    gaussian("scaled down", evenly(0, 0.01, 5), 2000, 400, sigma=0.01)._replace(in_overall=False),
     # Thompson ignores what these two reveal, so beating it there would swamp the overall figure.
-    Trial("contexts", "LinearContextual", {"n_arms": 10, "n_features": 5}, 2000, 50, False),
-    Trial("experts", "Experts", {"means": [0.45, 0.3, 0.55, 0.6, 0.4, 0.5]}, 2000, 200, False),
+    SuiteTask("contexts", "LinearContextual", {"n_arms": 10, "n_features": 5}, 2000, 50, False),
+    SuiteTask("experts", "Experts", {"means": [0.45, 0.3, 0.55, 0.6, 0.4, 0.5]}, 2000, 200, False),
 )
-PULLS = sum(trial.horizon * trial.runs for trial in SUITE)
+PULLS = sum(task.horizon * task.runs for task in SUITE)

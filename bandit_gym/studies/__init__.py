@@ -1,4 +1,4 @@
-"""Classic results as experiments that can fail. Each study is a function of a `Lab`."""
+"""Classic results as experiments that can fail. Each is a function that yields its claims."""
 
 STUDIES = {
     "two-arms": "few_arms:two_arms",

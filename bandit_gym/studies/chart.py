@@ -9,12 +9,10 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from bandit_gym.report.palette import BLACK, LineStyle, styles_for
+from bandit_gym.report.palette import NAMED, LineStyle, built_in_styles
 from bandit_gym.report.plot import tidy
-from bandit_gym.studies.claims import Claim, Estimate, Measured, Share
-from bandit_gym.studies.lab import Findings
+from bandit_gym.studies.claims import Measured, as_estimate
 
-BOUND, EXACT = LineStyle(BLACK, "dashed"), LineStyle(BLACK)
 MOST_MARKERS = 30
 
 
@@ -32,43 +30,32 @@ class Chart:
         self.axes.set(xlabel=x, ylabel=y, **{f"{axis}scale": "log" for axis in log})
         tidy(self.axes)
 
-    def measured(
-        self,
-        name: str,
-        points: Mapping[Any, Measured],
-        style: LineStyle | None = None,
-        line: bool = True,
-    ) -> None:
+    def measured(self, name: str, points: Mapping[Any, Measured], style: str = "") -> None:
         """Measurements with their 95% intervals. An agent's name brings its own style."""
-        x, y, error = self.note(name, points)
-        colour, dashes = style or styles_for([name])[name]
+        x, y, error = self.tabulate(name, points)
+        colour, dashes = line_style(style) if style else built_in_styles()[name]
+        margin = 1.96 * error
         if len(x) > MOST_MARKERS:
             self.axes.plot(x, y, color=colour, linestyle=dashes, label=name)
-            self.axes.fill_between(
-                x, y - 1.96 * error, y + 1.96 * error, color=colour, alpha=0.15, lw=0
-            )
+            self.axes.fill_between(x, y - margin, y + margin, color=colour, alpha=0.15, lw=0)
         else:
-            self.axes.plot(x, y, "o", ms=4, color=colour, ls=dashes if line else "none", label=name)
-            self.axes.errorbar(x, y, 1.96 * error, fmt="none", ecolor=colour, elinewidth=1)
+            self.axes.plot(x, y, "o", ms=4, color=colour, ls=dashes, label=name)
+            self.axes.errorbar(x, y, margin, fmt="none", ecolor=colour, elinewidth=1)
 
-    def predicted(self, name: str, points: Mapping[Any, float], style: LineStyle = BOUND) -> None:
-        x, y, _ = self.note(name, points)
-        self.axes.plot(
-            x, y, color=style.color, linestyle=style.linestyle, linewidth=1.2, label=name
-        )
+    def predicted(self, name: str, points: Mapping[Any, float], style: str = "black --") -> None:
+        x, y, _ = self.tabulate(name, points)
+        colour, dashes = line_style(style)
+        self.axes.plot(x, y, color=colour, linestyle=dashes, linewidth=1.2, label=name)
 
-    def note(self, name: str, points: Mapping[Any, Measured]) -> tuple[Any, Any, Any]:
+    def tabulate(self, name: str, points: Mapping[Any, Measured]) -> tuple[Any, Any, Any]:
         """Add a series to the table of numbers."""
-        pairs = [
-            (at.value, at.error) if isinstance(at, Estimate | Share) else (at, 0)
-            for at in points.values()
-        ]
+        pairs = [(each.value, each.error) for each in map(as_estimate, points.values())]
         x, (y, error) = np.array(list(points)), np.array(pairs, float).T
         columns = {"panel": self.title, "series": name, "x": x, "value": y, "standard_error": error}
         self.rows.append(pd.DataFrame(columns))
         return x, y, error
 
-    def findings(self, *claims: Claim) -> Findings:
+    def finish(self) -> None:
         for axes in self.figure.axes:
             for axis in (axes.xaxis, axes.yaxis):
                 label_plainly(axis)
@@ -80,7 +67,13 @@ class Chart:
                 frameon=False,
                 fontsize="small",
             )
-        return Findings(list(claims), pd.concat(self.rows, ignore_index=True), self.figure)
+        self.numbers = pd.concat(self.rows, ignore_index=True)
+
+
+def line_style(words: str) -> LineStyle:
+    """A colour's name or an agent's, and then any of Matplotlib's line styles: "ucb dotted"."""
+    name, *dashes = words.split()
+    return LineStyle(NAMED.get(name) or built_in_styles()[name].color, *dashes)
 
 
 def label_plainly(axis: Axis) -> None:

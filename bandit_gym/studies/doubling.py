@@ -1,22 +1,21 @@
 """Both restart schedules keep their constants at every round."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
-from agents import Doubling, Random
+import agents
 from bandit_gym import theory
 from bandit_gym.protocol import Floats, Problem
-from bandit_gym.report.palette import BLUE, GREEN, ORANGE, LineStyle
-from bandit_gym.studies.chart import Chart
-from bandit_gym.studies.claims import above, at_most, throughout
-from bandit_gym.studies.lab import Findings, Lab, curve, excess
+from bandit_gym.studies.claims import Claim, check, check_each
+from bandit_gym.studies.study import Study, curve, excess
 
 HORIZON, GAPS = 60_000, [0.0, 1.0]
 GEOMETRIC, SQUARING = "doubling(ucb)", "doubling(ucb, 'squaring')"
 
 
-class Witness(Random):
+class EpochRecorder(agents.Random):
     """Notes the horizon of each restart."""
 
     def __init__(self) -> None:
@@ -26,58 +25,46 @@ class Witness(Random):
         self.epochs.append(problem.horizon)
 
 
-def charged(schedule: str, cost: np.ufunc) -> Floats:
-    """For each round, the summed cost of the epochs that a real `Doubling` has begun by then."""
-    witness = Witness()
-    agent = Doubling(witness, schedule)
+def summed_cost(schedule: str, cost: np.ufunc) -> Floats:
+    """For each round, the cost of the epochs that a real `Doubling` has begun by then."""
+    recorder = EpochRecorder()
+    agent = agents.Doubling(recorder, schedule)
     agent.reset(Problem(n_arms=2), np.random.default_rng(0))
     begun = []
     for _ in range(HORIZON):
-        begun.append(len(witness.epochs))
+        begun.append(len(recorder.epochs))
         agent.update(0, 0, 0.0, 0)
-    totals: Floats = cost(np.array(witness.epochs, float)).cumsum()[np.array(begun) - 1]
+    totals: Floats = cost(np.array(recorder.epochs, float)).cumsum()[np.array(begun) - 1]
     return totals
 
 
-def run(lab: Lab) -> Findings:
-    chart, claims = Chart("The doubling trick", panels=2), []
-    chart.panel(
-        "the bounds of the epochs begun, summed", "round t", "multiple of the bound at t", "x"
-    )
+def run(study: Study) -> Iterator[Claim]:
+    chart = study.new_chart("The doubling trick")
+    title = "the bounds of the epochs begun, summed"
+    chart.panel(title, "round t", "multiple of the bound at t", log="x")
     rounds = np.arange(3, HORIZON + 1)
+    spaced = np.geomspace(1, len(rounds), 300).astype(int) - 1
     for schedule, cost, name, constant, colour in (
-        ("geometric", np.sqrt, "√t", 2 + math.sqrt(2), ORANGE),
-        ("squaring", np.log, "ln t", 4.0, GREEN),
+        ("geometric", np.sqrt, "√t", 2 + math.sqrt(2), "orange"),
+        ("squaring", np.log, "ln t", 4.0, "green"),
     ):
-        ratios = charged(schedule, cost)[2:] / cost(rounds)
+        ratios = summed_cost(schedule, cost)[2:] / cost(rounds)
         corners = np.flatnonzero(np.diff(ratios) > 0)
-        shown = np.union1d(
-            np.geomspace(1, len(rounds), 300).astype(int) - 1, [*corners, *corners + 1]
-        )
-        chart.measured(
-            f"{schedule}, over {name}",
-            dict(zip(rounds[shown], ratios[shown], strict=True)),
-            LineStyle(colour),
-        )
-        chart.predicted(
-            f"{constant:.3g}", dict.fromkeys((3, HORIZON), constant), LineStyle(colour, "dashed")
-        )
-        claims.append(
-            at_most(f"{schedule} epochs cost at most this times {name}", ratios.max(), constant)
-        )
+        shown = np.union1d(spaced, [*corners, *corners + 1])
+        points = dict(zip(rounds[shown], ratios[shown], strict=True))
+        chart.measured(f"{schedule}, over {name}", points, colour)
+        chart.predicted(f"{constant:.3g}", dict.fromkeys((3, HORIZON), constant), f"{colour} --")
+        text = f"{schedule} epochs cost at most this times {name}"
+        yield check(text, ratios.max(), "≤", constant)
 
-    race = lab.race(
-        "TwoArm", ["ucb", GEOMETRIC, SQUARING], lab.size(500, 40), gap=1, horizon=HORIZON
-    )
+    styles = {"ucb": "blue", GEOMETRIC: "blue dashdot", SQUARING: "blue dotted"}
+    race = study.race("TwoArm", list(styles), study.size(500, 40), gap=1, horizon=HORIZON)
     chart.panel("ucb on two Gaussian arms, gap 1", "round", "regret")
-    for agent, dashes in (("ucb", "solid"), (GEOMETRIC, "dashdot"), (SQUARING, "dotted")):
-        chart.measured(agent, curve(race, agent), LineStyle(BLUE, dashes))
+    for agent, style in styles.items():
+        chart.measured(agent, curve(race, agent), style)
+    regrets = curve(race, SQUARING)
+    bounds = {t: 4 * theory.ucb_bound(GAPS, t, 1.0) for t in regrets}
     text = "with squaring, regret is under 4 times ucb's bound"
-    under = {
-        f"t = {t}": at_most(text, measured, 4 * theory.ucb_bound(GAPS, t, 1.0))
-        for t, measured in curve(race, SQUARING).items()
-    }
-    worse = excess(race, GEOMETRIC, SQUARING)
-    return chart.findings(
-        *claims, throughout(under), above("on logarithmic regret, geometric costs more, by", worse)
-    )
+    yield check_each(text, regrets, "≤", bounds, "t = {}")
+    text = "on logarithmic regret, geometric costs more, by"
+    yield check(text, excess(race, GEOMETRIC, SQUARING), ">", 0)

@@ -1,56 +1,50 @@
 """Hedge's average play covers the simplex, with few points and short codes."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterator
 
 import numpy as np
 
 import agents
 from bandit_gym import theory
-from bandit_gym.report.palette import BLUE, ORANGE, LineStyle
-from bandit_gym.studies.chart import Chart
-from bandit_gym.studies.claims import Claim, at_most, throughout
-from bandit_gym.studies.lab import Findings, Lab
+from bandit_gym.studies.claims import Claim, check_each
+from bandit_gym.studies.study import Study
 
-ROWS, DIMENSION = 8, 6
+ROWS, DIMENSION, CASE = 8, 6, "ε = {}"
 
 
-def run(lab: Lab) -> Findings:
-    epsilons = lab.size([1.5, 1.2, 0.8, 0.4, 0.2, 0.1], [1.5, 0.3])
-    rows = lab.rng.choice([-1.0, 1.0], size=(ROWS, DIMENSION))
-    targets = lab.rng.dirichlet(np.full(DIMENSION, 0.3), size=lab.size(300, 50))
-    errors, drifts, sizes = {}, {}, {}
-    for epsilon in epsilons:
-        covers = [agents.hedge_cover(rows, target, epsilon) for target in targets]
+def run(study: Study) -> Iterator[Claim]:
+    epsilons = study.size([1.5, 1.2, 0.8, 0.4, 0.2, 0.1], [1.5, 0.3])
+    rows = study.rng.choice([-1.0, 1.0], size=(ROWS, DIMENSION))
+    targets = study.rng.dirichlet(np.full(DIMENSION, 0.3), size=study.size(300, 50))
+    worst, median, drifts, sizes, lengths = {}, {}, {}, {}, {}
+    for eps in epsilons:
+        covers = [agents.hedge_cover(rows, target, eps) for target in targets]
+        points = np.array([cover.point for cover in covers])
         rebuilt = np.array([agents.cover_point(rows, cover.code) for cover in covers])
-        errors[epsilon] = np.abs((rebuilt - targets) @ rows.T).max(axis=1)
-        drifts[epsilon] = np.abs(rebuilt - [cover.point for cover in covers]).max()
-        sizes[epsilon] = math.log(len({cover.point.tobytes() for cover in covers}))
-    limits = {epsilon: theory.cover_log_size(ROWS, DIMENSION, epsilon) for epsilon in epsilons}
+        errors = np.abs((rebuilt - targets) @ rows.T).max(axis=1)
+        worst[eps], median[eps] = errors.max(), np.median(errors)
+        drifts[eps] = np.abs(rebuilt - points).max()
+        sizes[eps] = math.log(len(np.unique(points, axis=0)))
+        lengths[eps] = max(len(cover.code) for cover in covers)
+    limits = {eps: theory.cover_log_size(ROWS, DIMENSION, eps) for eps in epsilons}
+    allowed = {eps: eps for eps in epsilons}
 
-    chart = Chart(
-        f"The Hedge cover: {len(targets)} targets, {ROWS} rows, {DIMENSION} dimensions", 2
-    )
+    title = f"The Hedge cover: {len(targets)} targets, {ROWS} rows, {DIMENSION} dimensions"
+    chart = study.new_chart(title)
     chart.panel("points rebuilt from their codes", "ε", "error along the worst row", log="xy")
-    chart.measured(
-        "worst target", {eps: each.max() for eps, each in errors.items()}, LineStyle(ORANGE)
-    )
-    chart.measured(
-        "median target",
-        {eps: float(np.median(each)) for eps, each in errors.items()},
-        LineStyle(BLUE),
-    )
-    chart.predicted("ε", {eps: eps for eps in epsilons})
+    chart.measured("worst target", worst, "orange")
+    chart.measured("median target", median, "blue")
+    chart.predicted("ε", allowed)
     chart.panel("the cover's size", "ε", "ln(points)", log="xy")
-    chart.measured("points that these targets used", sizes, LineStyle(BLUE))
+    chart.measured("points that these targets used", sizes, "blue")
     chart.predicted("(T - 1) ln(2k)", limits)
-    checks: list[Callable[[float], Claim]] = [
-        lambda eps: at_most(
-            "every rebuilt point is within ε of its target", errors[eps].max(), eps
-        ),
-        lambda eps: at_most("the code alone gives the very same point", drifts[eps], 0),
-        lambda eps: at_most("ln(points used) is at most (T - 1) ln(2k)", sizes[eps], limits[eps]),
-    ]
-    return chart.findings(
-        *(throughout({f"ε = {eps}": check(eps) for eps in epsilons}) for check in checks)
-    )
+
+    yield check_each("every rebuilt point is within ε of its target", worst, "≤", allowed, CASE)
+    yield check_each("the code alone gives the very same point", drifts, "≤", 0, CASE)
+    yield check_each("ln(points used) is at most (T - 1) ln(2k)", sizes, "≤", limits, CASE)
+    # At small ε the targets are too few to test that, but the codes can still be counted.
+    stated = {eps: math.ceil(2 * math.log(DIMENSION) / eps**2) - 1 for eps in epsilons}
+    yield check_each("a code has T - 1 = ⌈2 ln d / ε²⌉ - 1 signed rows", lengths, "=", stated, CASE)
+    codes = {eps: lengths[eps] * math.log(2 * ROWS) for eps in epsilons}
+    yield check_each("so ln(possible codes) is the size bound", codes, "=", limits, CASE)

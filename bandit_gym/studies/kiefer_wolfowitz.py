@@ -1,17 +1,17 @@
 """The design that maximises log det A also minimises g, and there g is the dimension."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
 import numpy as np
 
 from bandit_gym import theory
 from bandit_gym.protocol import Floats
-from bandit_gym.report.palette import BLUE, GREY, ORANGE, LineStyle
-from bandit_gym.studies.chart import EXACT, Chart
-from bandit_gym.studies.claims import Claim, at_least, at_most, equals, throughout
-from bandit_gym.studies.lab import Findings, Lab
+from bandit_gym.report.palette import BLACK, GREY, ORANGE
+from bandit_gym.studies.chart import Chart
+from bandit_gym.studies.claims import Claim, check, check_each
+from bandit_gym.studies.study import Study
 
-ARMS, D, TOLERANCE, STEP = 60, 5, 1e-6, 1e-6
+ARMS, D, TOLERANCE, STEP = 60, 5, 1e-6, 1e-4
 
 
 def moment(arms: Floats, weights: Floats) -> Floats:
@@ -23,82 +23,52 @@ def log_det(arms: Floats, weights: Floats) -> float:
 
 
 def norms(arms: Floats, weights: Floats) -> Floats:
-    """Each arm's xᵀ A(w)⁻¹ x."""
+    """Each arm's xᵀ A(w)⁻¹ x. The largest is g."""
     squared: Floats = (arms * np.linalg.solve(moment(arms, weights), arms.T).T).sum(axis=1)
     return squared
 
 
-def run(lab: Lab) -> Findings:
-    arms = lab.rng.normal(size=(ARMS, D))
-    best = theory.g_optimal_design(arms, TOLERANCE).weights
-    peak = log_det(arms, best)
+def run(study: Study) -> Iterator[Claim]:
+    arms = study.rng.normal(size=(ARMS, D))
+    design = theory.g_optimal_design(arms, TOLERANCE)
+    best, slack = design.weights, D * TOLERANCE
+    peak, g = log_det(arms, best), norms(arms, best).max()
     # A climb that shares no code with the solver: scale each weight by its gradient.
-    climb = [np.full(ARMS, 1 / ARMS)]
-    for _ in range(199):
-        climb.append(climb[-1] * norms(arms, climb[-1]) / D)
+    climb = {1: np.full(ARMS, 1 / ARMS)}
+    for step in range(1, 200):
+        climb[step + 1] = climb[step] * norms(arms, climb[step]) / D
+    gs = {step: norms(arms, weights).max() for step, weights in climb.items()}
+    heights = {step: log_det(arms, weights) for step, weights in climb.items()}
 
-    chart = Chart("The Kiefer-Wolfowitz theorem", panels=2)
-    chart.panel(
-        f"climbing log det: {ARMS} arms in {D} dimensions", "step", "distance left", log="xy"
-    )
-    chart.measured(
-        "g - d",
-        {step: norms(arms, w).max() - D for step, w in enumerate(climb, 1)},
-        LineStyle(BLUE),
-    )
-    chart.measured(
-        "peak - log det A",
-        {step: peak - log_det(arms, w) for step, w in enumerate(climb, 1)},
-        LineStyle(ORANGE),
-    )
-    draw_design(lab, chart)
+    chart = study.new_chart("The Kiefer-Wolfowitz theorem")
+    chart.panel(f"climbing log det: {ARMS} arms in {D} dimensions", "step", "distance left", "xy")
+    chart.measured("g - d", {step: gs[step] - D for step in climb}, "blue")
+    chart.measured("peak - log det A", {step: peak - heights[step] for step in climb}, "orange")
+    draw_design(study, chart)
 
-    designs = {f"design {k}": w for k, w in enumerate(lab.rng.dirichlet(np.ones(ARMS), size=50))}
-    nudge = STEP * np.eye(ARMS)[0]
-    on_each: list[Callable[[Floats], Claim]] = [
-        lambda w: equals("Σ w‖x‖² is d for any design", float(w @ norms(arms, w)), D),
-        lambda w: equals(
-            "the gradient of log det is ‖x‖², to the 1e-5 of a finite difference",
-            (log_det(arms, w + nudge) - log_det(arms, w - nudge)) / (2 * STEP),
-            norms(arms, w)[0],
-            allowance=1e-5,
-        ),
-        lambda w: at_most(
-            "log det is concave: a chord's midpoint is under the curve",
-            (log_det(arms, w) + peak) / 2,
-            log_det(arms, (w + best) / 2),
-        ),
-        lambda w: at_least("g is never below d", norms(arms, w).max(), D),
-    ]
-    return chart.findings(
-        *(throughout({name: claim(w) for name, w in designs.items()}) for claim in on_each),
-        at_most(
-            "the solver's design has g = d, to its tolerance",
-            norms(arms, best).max(),
-            D * (1 + TOLERANCE),
-        ),
-        at_most(
-            "an independent climb finds no higher log det",
-            log_det(arms, climb[-1]),
-            peak + D * TOLERANCE,
-        ),
-        at_most(
-            "the design uses at most d(d + 1)/2 arms", int(np.count_nonzero(best)), D * (D + 1) / 2
-        ),
-    )
+    text = "the solver's design has g = d, to its tolerance"
+    yield check_each(text, {"recomputed": g, "as reported": design.g}, "=", D, "{}", slack)
+    text = "all its weight is on arms with ‖x‖² = d, to that tolerance"
+    yield check(text, float(best @ np.abs(norms(arms, best) - D)), "≤", 2 * slack)
+    moved = [(1 - STEP) * best + STEP * corner for corner in np.eye(ARMS)]
+    slopes = {arm: (log_det(arms, weights) - peak) / STEP for arm, weights in enumerate(moved)}
+    yield check_each("from there, log det rises towards no arm", slopes, "≤", slack, "arm {}")
+    yield check("an independent climb finds no higher log det", heights[200], "≤", peak + slack)
+    yield check_each("nor a lower g", gs, "≥", g - slack, "step {}")
+    text = "the design uses at most d(d + 1)/2 arms"
+    yield check(text, int(np.count_nonzero(best)), "≤", D * (D + 1) / 2)
 
 
-def draw_design(lab: Lab, chart: Chart) -> None:
-    arms = lab.rng.normal(size=(30, 2)) @ np.array([[1.0, 0.3], [0.0, 0.6]])
+def draw_design(study: Study, chart: Chart) -> None:
+    arms = study.rng.normal(size=(30, 2)) @ np.array([[1.0, 0.3], [0.0, 0.6]])
     weights = theory.g_optimal_design(arms, TOLERANCE).weights
     angles = np.linspace(0, 2 * np.pi, 200)
-    ellipse = np.linalg.cholesky(2 * moment(arms, weights)) @ np.array(
-        [np.cos(angles), np.sin(angles)]
-    )
+    circle = np.array([np.cos(angles), np.sin(angles)])
+    ellipse = np.linalg.cholesky(2 * moment(arms, weights)) @ circle
     chart.panel("a design in the plane", "first feature", "second feature")
-    chart.note("arms", dict(arms))
-    chart.note("weight of the arm at x", dict(zip(arms[:, 0], weights, strict=True)))
+    chart.tabulate("arms", dict(arms))
+    chart.tabulate("weight of the arm at x", dict(zip(arms[:, 0], weights, strict=True)))
     chart.axes.scatter(*arms.T, s=12, color=GREY, label="arms")
     chart.axes.scatter(*arms.T, s=500 * weights, color=ORANGE, label="the design: area is weight")
-    chart.axes.plot(*ellipse, color=EXACT.color, linewidth=1.2, label="the ellipse ‖x‖² = d")
+    chart.axes.plot(*ellipse, color=BLACK, linewidth=1.2, label="the ellipse ‖x‖² = d")
     chart.axes.set_aspect("equal", adjustable="datalim")

@@ -1,11 +1,12 @@
 """The bandit table of RL² (Duan et al. 2016, table 1), with SNAIL's column (Mishra et al. 2018)."""
 
 import math
+from collections.abc import Iterator
 
-from bandit_gym.report.palette import ORANGE, PINK, built_in_styles
-from bandit_gym.studies.chart import Chart
-from bandit_gym.studies.claims import Claim, Estimate, equals, mean_of, throughout
-from bandit_gym.studies.lab import Findings, Lab, finals
+from bandit_gym.inference.estimates import Estimate, mean_of
+from bandit_gym.studies.chart import Chart, line_style
+from bandit_gym.studies.claims import Claim, check_each
+from bandit_gym.studies.study import Study, finals
 
 AGENTS = ["random", "gittins", "thompson", "greedy"]
 # The paper's Gittins index and greedy rule are not ours, so only these two should agree.
@@ -25,45 +26,39 @@ PUBLISHED = {
 }
 PUBLISHED_TASKS, PUBLISHED_ROUNDING = 1000, 0.05
 ARMS = [5, 10, 50]
-COLOURS = [*(built_in_styles()[agent].color for agent in AGENTS), ORANGE, PINK]
-MARKERS = "oDos^v"
+COLOURS, MARKERS = [*AGENTS, "orange", "pink"], "oDos^v"
 
 
-def run(lab: Lab) -> Findings:
-    horizons, runs = lab.size([10, 100, 500], [10, 100]), lab.size(4000, 300)
+def run(study: Study) -> Iterator[Claim]:
+    horizons, runs = study.size([10, 100, 500], [10, 100]), study.size(4000, 300)
     title = "Bernoulli arms with uniform means, beside Duan et al. 2016 and Mishra et al. 2018"
-    chart = Chart(title, panels=len(horizons))
-    claims: dict[str, dict[str, Claim]] = {agent: {} for agent in SAME_RULE}
-    for horizon in horizons:
-        chart.panel(f"{horizon} pulls", "arms", "total reward", log="x")
-        races = {
-            n: lab.race("BernoulliPrior", AGENTS, runs, n_arms=n, horizon=horizon) for n in ARMS
-        }
+    chart, totals = study.new_chart(title, panels=len(horizons)), {}
+    for T in horizons:
+        chart.panel(f"{T} pulls", "arms", "total reward", log="x")
+        races = {n: study.race("BernoulliPrior", AGENTS, runs, n_arms=n, horizon=T) for n in ARMS}
         for agent in AGENTS:
-            totals = {n: mean_of(finals(races[n], agent, "total_reward")) for n in ARMS}
-            chart.measured(agent, totals)
-            if agent in SAME_RULE:
-                for n, figure in published(agent, horizon).items():
-                    case = f"{horizon} pulls, {n} arms"
-                    claims[agent][case] = agreement(agent, totals[n], runs, figure)
-        mark_published(chart, horizon)
-    return chart.findings(*map(throughout, claims.values()))
+            totals[agent, T] = {n: mean_of(finals(races[n], agent, "total_reward")) for n in ARMS}
+            chart.measured(agent, totals[agent, T])
+        mark_published(chart, T)
+    for agent in SAME_RULE:
+        ours = {(T, n): with_both_errors(totals[agent, T][n], runs) for T in horizons for n in ARMS}
+        theirs = {(T, n): published(agent, T)[n] for T, n in ours}
+        text = f"{agent} earns the published reward, within both errors and the table's rounding"
+        yield check_each(text, ours, "=", theirs, "{} pulls, {} arms", PUBLISHED_ROUNDING)
 
 
 def published(column: str, horizon: int) -> dict[int, float]:
     return {n: PUBLISHED[horizon, n][COLUMNS.index(column)] for n in ARMS}
 
 
-def agreement(agent: str, ours: Estimate, runs: int, figure: float) -> Claim:
+def with_both_errors(ours: Estimate, runs: int) -> Estimate:
     """The published figure is a sample mean too, with the same spread from task to task."""
-    error = ours.error * math.sqrt(1 + runs / PUBLISHED_TASKS)
-    text = f"{agent} earns the published reward, within both errors and the table's rounding"
-    return equals(text, Estimate(ours.value, error), figure, allowance=PUBLISHED_ROUNDING)
+    return Estimate(ours.value, ours.error * math.sqrt(1 + runs / PUBLISHED_TASKS))
 
 
 def mark_published(chart: Chart, horizon: int) -> None:
     """Hollow marks, so that ours show through where the two agree."""
-    for column, colour, marker in zip(COLUMNS, COLOURS, MARKERS, strict=True):
-        label = f"{column}, published"
-        arms, totals, _ = chart.note(label, published(column, horizon))
+    for column, style, marker in zip(COLUMNS, COLOURS, MARKERS, strict=True):
+        label, colour = f"{column}, published", line_style(style).color
+        arms, totals, _ = chart.tabulate(label, published(column, horizon))
         chart.axes.plot(arms, totals, marker, ms=8, color=colour, mfc="none", label=label)

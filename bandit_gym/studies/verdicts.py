@@ -1,4 +1,4 @@
-"""A study's findings, as lines in the terminal and as files."""
+"""A study's results, as lines in the terminal and as files."""
 
 from pathlib import Path
 
@@ -8,19 +8,18 @@ from rich.text import Text
 from bandit_gym.errors import InputError
 from bandit_gym.race.store.table_files import write_csv
 from bandit_gym.report.plot import save_figure
+from bandit_gym.studies.chart import Chart
 from bandit_gym.studies.claims import Claim
-from bandit_gym.studies.lab import Findings
 
 COLUMNS = ["study", "claim", "measured", "predicted", "holds"]
 
 
 def line_for(claim: Claim) -> Text:
     verdict = ("  holds ", "green") if claim.holds else ("  FAILS ", "bold red")
-    error = f" ± {claim.error:.2g}" if claim.error else ""
-    numbers = (
-        f"measured {claim.measured:.6g}{error}, predicted {claim.relation} {claim.predicted:.6g}"
-    )
-    return Text.assemble(verdict, claim.text, "\n        ", (numbers, "dim"))
+    value, error = claim.measured.value, claim.measured.error
+    measured = f"{value:.6g} ± {error:.2g}" if error else f"{value:.6g}"
+    numbers = f"measured {measured}, predicted {claim.relation} {claim.predicted:.6g}"
+    return Text.assemble(verdict, str(claim), "\n        ", (numbers, "dim"))
 
 
 class Verdicts:
@@ -35,12 +34,12 @@ class Verdicts:
             self.rows = pd.read_csv(self.path, dtype={"holds": str}).to_numpy().tolist()
         folder.mkdir(parents=True, exist_ok=True)
 
-    def add(self, study: str, findings: Findings) -> None:
+    def add(self, study: str, claims: list[Claim], chart: Chart) -> None:
         (self.folder / study).mkdir(exist_ok=True)
-        save_figure(findings.figure, self.folder / study / f"{study}.png")
-        write_csv(findings.numbers, self.folder / study / f"{study}.csv")
+        save_figure(chart.figure, self.folder / study / f"{study}.png")
+        write_csv(chart.numbers, self.folder / study / f"{study}.csv")
         self.rows = [row for row in self.rows if row[0] != study] + [
-            [study, claim.text, claim.measured, claim.predicted, str(claim.holds).lower()]
-            for claim in findings.claims
+            [study, str(claim), claim.measured.value, claim.predicted, str(claim.holds).lower()]
+            for claim in claims
         ]
         write_csv(pd.DataFrame(self.rows, columns=COLUMNS), self.path)

@@ -18,7 +18,7 @@ from bandit_gym.scorecard import suite
 from bandit_gym.scorecard.scoring import Ratio, geometric_mean, ratio_of
 
 # Never edit a line here. A changed suite gets a new version, a new line and a new leaderboard.
-DIGESTS = {1: "560b66a92ead8829"}
+DIGESTS = {1: "560b66a92ead8829", 2: "a84919c24e0bba20"}
 
 AGENTS = """
     class First:
@@ -42,10 +42,11 @@ AGENTS = """
             for step in range(problem.horizon):
                 env.step(step % problem.n_arms)
 """
+MULTI_ARMED = [task for task in suite.SUITE if task.env in ("Bernoulli", "Gaussian")]
 SMALL_SUITE = (
     suite.bernoulli("coins", [0.2, 0.8], 40, 10),
     suite.gaussian("bells", [0, 1], 40, 10),
-    suite.Trial("experts", "Experts", {}, 40, 10, in_overall=False),
+    suite.SuiteTask("experts", "Experts", {}, 40, 10, in_overall=False),
 )
 
 
@@ -76,9 +77,19 @@ def test_the_suite_is_pinned_to_its_version():
     assert hashlib.sha256(settings.encode()).hexdigest()[:16] == DIGESTS[suite.VERSION]
 
 
-@pytest.mark.parametrize("trial", [t for t in suite.SUITE if t.in_overall], ids=lambda t: t.name)
-def test_a_multi_armed_task_moves_its_best_arm(trial):
-    env = make(f"Bandit-{trial.env}-v0", horizon=trial.horizon, **trial.env_kwargs)
+def test_no_task_counts_twice_in_other_units():
+    def in_standard_units(task):
+        means = np.array(task.env_kwargs["means"])
+        gaps = (means.max() - means) / task.env_kwargs.get("sigma", 1)
+        return task.env, task.horizon, *gaps.round(6)
+
+    counted = [in_standard_units(task) for task in suite.SUITE if task.in_overall]
+    assert sorted(counted) == sorted(set(map(in_standard_units, MULTI_ARMED)))
+
+
+@pytest.mark.parametrize("task", MULTI_ARMED, ids=lambda t: t.name)
+def test_a_multi_armed_task_moves_its_best_arm(task):
+    env = make(f"Bandit-{task.env}-v0", horizon=task.horizon, **task.env_kwargs)
     best_arms = set()
     for seed in range(10):
         env.reset(seed=seed)
@@ -133,7 +144,7 @@ def test_a_refused_task_is_shown_and_left_out_of_the_overall_figure(small, capsy
     shown = capsys.readouterr().out
     assert ["bells", "refused"] in [line.split()[:2] for line in shown.splitlines()]
     assert "kl-ucb needs bounded rewards" in shown
-    assert "only 1 of the 2 multi-armed tasks" in shown
+    assert "only 1 of the 2 distinct multi-armed tasks" in shown
 
 
 def test_an_agent_for_experts_has_no_overall_figure(small, capsys):
