@@ -13,7 +13,7 @@ from agents import horizon_ucb
 from agents.fast.rivals import count_rivals
 from agents.stochastic.horizon_ucb import HorizonUCB
 from bandit_gym import CannotPlay
-from bandit_gym.studies.lab import excess
+from bandit_gym.studies.study import excess
 
 COINS = {"reward_range": (0, 1), "sigma": 0.5}
 

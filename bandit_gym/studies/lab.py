@@ -1,1 +1,0 @@
-from bandit_gym.studies.study import excess as excess
