@@ -1,7 +1,7 @@
 """Counts per arm, or a log of pulls, as each arm's distribution of rewards."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,7 @@ class ArmTable:
     """Arm i paid `payoffs[k]` on `counts[k]` pulls, for k from `starts[i]` up to `starts[i + 1]`.
 
     An arm's payoffs ascend. If the table has few different rewards, every arm lists them all.
+    A table of means and variances lists none: `payoffs` and `counts` are then empty.
     """
 
     names: tuple[str, ...]
@@ -38,6 +39,13 @@ class ArmTable:
     """A sentence, if the table cannot tell its best arm from the second."""
     reading: str
     digest: str
+    pulls: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    variances: Floats = field(default_factory=lambda: np.zeros(0))
+    """Sample variances. An arm with one pull has NaN."""
+    is_rate: bool = False
+    """Whether the rewards are only 0 and 1."""
+    unit: str = "reward"
+    """The reward's own word, such as the name of its column."""
 
 
 def read_arms(
@@ -66,6 +74,8 @@ def read_arms(
     table.refuse_spreadsheet_errors(roles.arm)
     if roles.reward:
         return _from_log(table, roles.arm, roles.reward)
+    if roles.moments:
+        return _from_moments(table, roles)
     return _from_counts(table, roles, repeats)
 
 
@@ -84,7 +94,7 @@ def _from_log(table: RawTable, arm: Column, reward: Column) -> ArmTable:
         if len(payoffs) <= FEW_REWARDS:
             cells = arms * len(payoffs) + payoffs.searchsorted(rewards)
             counts = np.bincount(cells, minlength=len(names) * len(payoffs))
-            return _arm_table(table, meaning, names, payoffs, counts)
+            return _arm_table(table, meaning, names, payoffs, counts, unit=reward.name)
     # Small integers sort in linear time, and then each arm's rewards are sorted on their own.
     rewards = rewards[np.argsort(arms.astype(np.min_scalar_type(len(names))), kind="stable")]
     bounds = np.append(0, np.bincount(arms).cumsum())
@@ -94,7 +104,19 @@ def _from_log(table: RawTable, arm: Column, reward: Column) -> ArmTable:
     is_new[bounds[:-1]] = True
     firsts = np.flatnonzero(is_new)
     counts = np.diff(firsts, append=len(rewards))
-    return _arm_table(table, meaning, names, rewards[firsts], counts, firsts.searchsorted(bounds))
+    starts = firsts.searchsorted(bounds)
+    return _arm_table(table, meaning, names, rewards[firsts], counts, starts, unit=reward.name)
+
+
+def _from_moments(table: RawTable, roles: Roles) -> ArmTable:
+    """From a row of n, mean and variance per arm."""
+    pulls = number_matrix(table, roles.moments[:1], counts=True)[:, 0].astype(np.int64)
+    means, variances = number_matrix(table, roles.moments[1:]).T
+    names, _ = _arms_of_rows(table, roles.arm, None)
+    reading = table.reading("A row per arm, with its mean and variance.")
+    digest = digest_of(names, pulls, means, variances)
+    nothing = np.zeros(0), np.zeros(0, np.int64), np.zeros(len(names) + 1, np.int64)
+    return ArmTable(names, *nothing, means, None, reading, digest, pulls, variances)
 
 
 def _from_counts(table: RawTable, roles: Roles, repeats: str | None) -> ArmTable:
@@ -124,7 +146,10 @@ def _from_counts(table: RawTable, roles: Roles, repeats: str | None) -> ArmTable
         raise table.cell_error(arm, index, f"names {quoted(arm.text(index))}, which has no trials")
     form = "Rows added up by arm" if len(names) < len(arms) else "A row per arm"
     meaning = f"{form}: arm={arm.name!r}, {meaning}."
-    return _arm_table(table, meaning, names, payoffs, counts.ravel(), may_repeat=bool(repeats))
+    unit = columns[1].name if roles.trials_and_successes else "reward"
+    return _arm_table(
+        table, meaning, names, payoffs, counts.ravel(), may_repeat=bool(repeats), unit=unit
+    )
 
 
 def _arms_of_rows(
@@ -164,6 +189,7 @@ def _arm_table(
     starts: Ints | None = None,
     *,
     may_repeat: bool = True,
+    unit: str,
 ) -> ArmTable:
     """Without `starts`, all arms share the payoffs. A name that may repeat may be mistyped."""
     if starts is None:
@@ -174,4 +200,8 @@ def _arm_table(
     reading = table.reading(meaning, found, *lookalikes(names if may_repeat else ()))
     doubt = unclear_best_arm(names, means, payoffs, counts, starts)
     digest = digest_of(names, payoffs, counts, starts)
-    return ArmTable(names, payoffs, counts, starts, means, doubt, reading, digest)
+    squares = counts * (payoffs - np.repeat(means, np.diff(starts))) ** 2
+    variances = np.add.reduceat(squares, starts[:-1]) / np.where(pulls > 1, pulls - 1, np.nan)
+    is_rate = bool(((payoffs == 0) | (payoffs == 1)).all())
+    released = names, payoffs, counts, starts, means, doubt, reading, digest
+    return ArmTable(*released, pulls, variances, is_rate, unit)

@@ -41,6 +41,8 @@ class Roles:
     reward: Column | None = None
     trials_and_successes: tuple[Column, ...] = ()
     payoff_counted_by: dict[Column, float] = field(default_factory=dict)
+    moments: tuple[Column, ...] = ()
+    """The number of pulls, the mean and the variance."""
 
 
 def find_roles(table: RawTable, given: Mapping[str, object], counts: object) -> Roles:
@@ -68,6 +70,9 @@ def find_roles(table: RawTable, given: Mapping[str, object], counts: object) -> 
         votes = {table.find("counts", name): payoff for name, payoff in VOTES.items()}
     if votes:
         return Roles(arm, payoff_counted_by=votes)
+    moments = [*table.named(["mean"]), *table.named(["variance"])]
+    if len(moments) == 2 and not column("successes"):
+        return Roles(arm, moments=(required("trials"), *moments))
     if column("trials") or "successes" in named or not column("reward"):
         if not column("trials") and not column("successes"):
             raise table.error(f"cannot tell which columns hold results. {table.listing()} {WAYS}")
