@@ -4,7 +4,7 @@ from typing import Any, Protocol
 
 from bandit_gym.engine.measures import Measure
 from bandit_gym.protocol import compiled
-from bandit_gym.tasks.base import Outcome, Task
+from bandit_gym.tasks.base import Difference, Outcome, Task
 
 
 class Goal(Protocol):
@@ -51,5 +51,11 @@ class Regret:
 
 
 def measures_of(goal: Goal, task: Task) -> tuple[Measure, ...]:
-    own = (Measure(name, name.replace("_", " "), better) for name, better in task.measures.items())
-    return *goal.measures, *own
+    def own(name: str) -> Measure:
+        label, kind = name.replace("_", " "), task.measures[name]
+        if not isinstance(kind, Difference):
+            return Measure(name, label, kind)
+        runs, baseline = kind.least_runs, kind.baseline
+        return Measure(name, label, "higher", interval="runs", least_runs=runs, baseline=baseline)
+
+    return *goal.measures, *map(own, task.measures)

@@ -17,11 +17,33 @@ class Measure:
     """Whether it counts rounds, and is shown as their share. It then has no column in `runs`."""
     per_round: str | None = None
     """The name of its average over the rounds so far, if TensorBoard shows that in its place."""
+    interval: Literal["mean", "runs"] = "mean"
+    """What its 95% interval holds: the mean, by its standard error, or the runs, by quantiles."""
+    least_runs: int = 1
+    """The runs that its interval needs. A race plays that many by default."""
+    baseline: str | None = None
+    """What it is a difference from. Reports then lead with whether its interval is above 0."""
 
     @property
     def error(self) -> str:
         """The column of its standard error."""
         return f"{self.name}_se"
+
+    @property
+    def low(self) -> str:
+        return f"{self.name}_low"
+
+    @property
+    def high(self) -> str:
+        return f"{self.name}_high"
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Its columns in the summary."""
+        if self.is_share:
+            return (self.name,)
+        doubt = (self.low, self.high) if self.interval == "runs" else (self.error,)
+        return self.name, *doubt
 
     @property
     def title(self) -> str:

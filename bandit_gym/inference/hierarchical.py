@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from scipy.special import betaincinv, expit, gammaln, log_expit, logsumexp, ndtri, softmax
 
 from bandit_gym.errors import InputError
-from bandit_gym.protocol import Floats
+from bandit_gym.protocol import Floats, Ints
 
 PRIOR_EQUAL = 0.1
 """The chance that the arms are equal, before the table is seen."""
@@ -45,13 +45,15 @@ class HierarchicalModel(ABC):
         steps = rng.integers(2**52, size=(count, len(self.shrunk_means) + 2))
         return self.worlds((steps + 0.5) * 2.0**-52)
 
-    def worlds(self, luck: Floats) -> Floats:
+    def worlds(self, draws: Floats) -> Floats:
         """A world from each row of draws in (0, 1): one for κ, one for c, and one for each arm."""
         edges = self.weights.cumsum()
-        return self.means_given(edges.searchsorted(luck[:, 0] * edges[-1]), luck[:, 1], luck[:, 2:])
+        return self.means_given(
+            edges.searchsorted(draws[:, 0] * edges[-1]), draws[:, 1], draws[:, 2:]
+        )
 
     @abstractmethod
-    def means_given(self, places: Any, centre_luck: Floats, arm_luck: Floats) -> Floats:
+    def means_given(self, places: Any, centre_draws: Floats, arm_draws: Floats) -> Floats:
         """The worlds whose κ are at these places of `concentrations`."""
 
 
@@ -84,11 +86,11 @@ class RateModel(HierarchicalModel):
         for weight, kappa, centre in zip(self.weights, self.kappas, centres, strict=True):
             self.shrunk_means += weight * (centre + (successes - pulls * centre) / (kappa + pulls))
 
-    def means_given(self, places: Any, centre_luck: Floats, arm_luck: Floats) -> Floats:
+    def means_given(self, places: Any, centre_draws: Floats, arm_draws: Floats) -> Floats:
         # Each point of the grid stands for the cell around it.
         weights, rows = self.centre_weights[places], np.arange(len(places))
         edges = weights.cumsum(axis=1)
-        targets = centre_luck * edges[:, -1]
+        targets = centre_draws * edges[:, -1]
         cells = (edges < targets[:, None]).sum(axis=1)
         within = 0.5 - (edges[rows, cells] - targets) / weights[rows, cells]
         logits = (self.logits[places, cells] + within * self.steps[places])[:, None]
@@ -98,7 +100,7 @@ class RateModel(HierarchicalModel):
         means[differ] = betaincinv(
             kappas * expit(logits) + self.successes,
             kappas * expit(-logits) + self.failures,
-            arm_luck[differ],
+            arm_draws[differ],
         )
         return means
 
@@ -165,16 +167,16 @@ class NormalModel(HierarchicalModel):
             trust = spread / (spread + self.errors)
             self.shrunk_means += weight * (centre + trust * (means - centre))
 
-    def means_given(self, places: Any, centre_luck: Floats, arm_luck: Floats) -> Floats:
-        centres = self.centres[places] + ndtri(centre_luck) / np.sqrt(self.precisions[places])
+    def means_given(self, places: Any, centre_draws: Floats, arm_draws: Floats) -> Floats:
+        centres = self.centres[places] + ndtri(centre_draws) / np.sqrt(self.precisions[places])
         centres, spreads = centres[:, None], self.spreads[places, None]
         trust = spreads / (spreads + self.errors)
-        noise = np.sqrt(trust * self.errors) * ndtri(arm_luck)
+        noise = np.sqrt(trust * self.errors) * ndtri(arm_draws)
         means: Floats = centres + trust * (self.means - centres) + noise
         return means
 
 
-def pooled_variance(pulls: Floats, variances: Floats) -> float:
+def pooled_variance(pulls: Floats | Ints, variances: Floats) -> float:
     """The arms' sample variances, weighted by pulls - 1. An arm with one pull needs none."""
     several = pulls > 1
     if not several.any():
@@ -187,7 +189,7 @@ def pooled_variance(pulls: Floats, variances: Floats) -> float:
     return pooled
 
 
-def reward_variances(pulls: Floats, variances: Floats) -> Floats:
+def reward_variances(pulls: Floats | Ints, variances: Floats) -> Floats:
     """Each arm's variance, or the pooled one if larger: an arm with no sales is not certain."""
     return np.maximum(np.where(pulls > 1, variances, 0), pooled_variance(pulls, variances))
 

@@ -10,8 +10,9 @@ import numpy as np
 from bandit_gym.files import write_whole
 from bandit_gym.inference.intervals import margin
 from bandit_gym.race.results.standings import by_task, curves_by_label, rows_by_label, standings
-from bandit_gym.race.results.tables import Tables
+from bandit_gym.race.results.tables import Tables, interval_of
 from bandit_gym.report.command import command_for
+from bandit_gym.report.lead import lead_in_words, titled
 from bandit_gym.report.palette import styles_for
 from bandit_gym.report.plot import as_png, new_figure
 from bandit_gym.report.ranking import ranking_cells, verdicts, winners_in_words
@@ -26,7 +27,7 @@ def write_page(tables: Tables, path: Path) -> None:
     stride = 1 + len(tables.curves) // MOST_POINTS
     picture = ""
     if tables.experiment["sweep"]:
-        draw_sweep(tables, figure := new_figure(), tables.ranked_by)
+        draw_sweep(tables, figure := new_figure(), tables.lead or tables.ranked_by)
         picture = base64.b64encode(as_png(figure)).decode()
     loader = jinja2.PackageLoader("bandit_gym.report", "page")
     template = jinja2.Environment(loader=loader, autoescape=True).get_template("report.html")
@@ -66,9 +67,16 @@ def task_data(tables: Tables, stride: int) -> dict[str, Any]:
                 "pulls": brief(arms["pulls"]),
             }
         )
+    if lead := tables.lead:
+        for agent, final in zip(agents, tables.summary.to_dict("records"), strict=True):
+            mean = final[lead.name]
+            low, high = np.nan_to_num(interval_of(lead, final), nan=mean)
+            agent["lead"] = brief([low, mean, high])
     cells = ranking_cells(tables, table)
     return {
         "title": headline(tables.experiment),
+        "lead": lead_in_words(tables),
+        "leadTitle": lead and f"{titled(tables, lead)} over {lead.baseline}",
         "measure": first.title,
         "curve": drawn.title,
         "measures": [each.title for each in measures],

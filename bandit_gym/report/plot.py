@@ -15,7 +15,8 @@ from bandit_gym.engine.measures import Measure
 from bandit_gym.files import write_whole
 from bandit_gym.inference.intervals import margin
 from bandit_gym.race.results.standings import by_task, curves_by_label
-from bandit_gym.race.results.tables import Tables
+from bandit_gym.race.results.tables import Tables, interval_of
+from bandit_gym.report.lead import titled, verdict
 from bandit_gym.report.palette import styles_for
 from bandit_gym.report.text import headline, one_line, with_margin
 
@@ -48,18 +49,26 @@ def draw_measure(tables: Tables, axes: Axes, measure: Measure) -> None:
         add_legend(tables, axes, draw_curves(tables, axes, measure), measure)
     else:
         draw_finals(tables, axes, measure)
-    axes.set_title(headline(tables.experiment), loc="left", parse_math=False)
+    title = headline(tables.experiment)
+    if measure.baseline:
+        title += f"\n{verdict(tables, measure)}"
+    axes.set_title(title, loc="left", parse_math=False)
 
 
 def draw_finals(tables: Tables, axes: Axes, measure: Measure) -> None:
     summary, styles = tables.summary, styles_for(tables.summary["agent"])
     for place, row in enumerate(summary.to_dict("records")):
-        error, colour = margin(row[measure.error], row["runs"]), styles[row["agent"]].color
-        axes.errorbar(row[measure.name], place, xerr=error, fmt="o", color=colour)
+        colour = styles[row["agent"]].color
+        # A skewed measure's mean may lie outside its quantiles, which an error bar cannot draw.
+        axes.hlines(place, *interval_of(measure, row), color=colour)
+        axes.plot(row[measure.name], place, "o", color=colour)
+    if measure.baseline:
+        axes.axvline(0, color="0.3", linewidth=1)
     labels = [one_line(label, 36) for label in summary["agent"]]
     axes.set_yticks(range(len(labels)), labels, parse_math=False)
     hint = f" ({measure.better} is better)" if measure.better else ""
-    axes.set(xlabel=f"{measure.title}, mean and 95% interval{hint}", ylim=(len(labels), -1))
+    axes.set_xlabel(f"{titled(tables, measure)}, mean and 95% interval{hint}", parse_math=False)
+    axes.set_ylim(len(labels), -1)
     tidy(axes)
 
 
@@ -120,10 +129,8 @@ def new_figure() -> Figure:
 
 def save_race(tables: Tables, path: Path) -> None:
     """For each of a sweep's first tasks, the curves, and a row for each measure that has none."""
-    shown = [
-        tables.ranked_by,
-        *(m for m in tables.measures if not m.table and m != tables.ranked_by),
-    ]
+    finals = (each for each in tables.measures if not each.table)
+    shown = dict.fromkeys(filter(None, [tables.lead, tables.ranked_by, *finals]))
     panels, figure = list(product(by_task(tables), shown))[:MOST_PANELS], new_figure()
     figure.set_figheight(SIZE[1] * len(panels))
     rows = figure.subfigures(len(panels), squeeze=False)[:, 0]

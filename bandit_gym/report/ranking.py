@@ -1,6 +1,8 @@
 """A race's ranking and verdicts as words, for the terminal and the page."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -8,7 +10,7 @@ from bandit_gym.engine.measures import Measure
 from bandit_gym.inference.intervals import margin
 from bandit_gym.race.results.standings import rows_by_name
 from bandit_gym.race.results.tables import Tables
-from bandit_gym.report.text import figure, one_line, with_margin
+from bandit_gym.report.text import figure, one_line, to_same_place, with_margin
 
 
 def ranking_cells(tables: Tables, standings: pd.DataFrame) -> dict[str, list[str]]:
@@ -20,6 +22,9 @@ def ranking_cells(tables: Tables, standings: pd.DataFrame) -> dict[str, list[str
         means = summary[measure.name]
         if measure.is_share:
             return measure.label, ["" if math.isnan(each) else f"{each:.0%}" for each in means]
+        if measure.interval == "runs":
+            rows = summary.to_dict("records")
+            return f"{measure.label} (95% interval)", [with_interval(measure, row) for row in rows]
         if measure.table and measure != first:
             return measure.label, list(map(figure, means))
         margins = margin(summary[measure.error], summary["runs"])
@@ -28,7 +33,7 @@ def ranking_cells(tables: Tables, standings: pd.DataFrame) -> dict[str, list[str
     columns = {
         "agent": list(summary["agent"]),
         "runs": [f"{runs:,}" for runs in summary["runs"]],
-        **dict([column(first)]),
+        **dict(map(column, filter(None, [tables.lead, first]))),
         "behind leader": ["", *list(behind)[1:]],
         "median": list(map(figure, standings["median"])),
         "95th": list(map(figure, standings["p95"])),
@@ -39,9 +44,25 @@ def ranking_cells(tables: Tables, standings: pd.DataFrame) -> dict[str, list[str
     return {heading: column for heading, column in columns.items() if any(column)}
 
 
+def with_interval(measure: Measure, row: Mapping[Any, Any]) -> str:
+    """`mean (low to high)`, for a measure whose interval holds the runs."""
+    mean, low, high = to_same_place(*(row[name] for name in measure.columns))
+    return f"{mean} ({low} to {high})" if low else mean
+
+
 def verdicts(tables: Tables, standings: pd.DataFrame) -> list[str]:
     summary, notes = tables.summary, []
     leader, *others = standings.to_dict("records")
+    for measure in (each for each in tables.measures if each.interval == "runs"):
+        notes.append(
+            f"The interval of the {measure.label} holds 95% of the runs: the table's doubt and the"
+            " agent's luck. A ± is only the error of the simulation."
+        )
+        if few := list(summary["agent"][summary["runs"] < measure.least_runs]):
+            notes.append(
+                f"With fewer than {measure.least_runs:,} runs that interval tends to be too short:"
+                f" {', '.join(map(one_line, few))}."
+            )
     if close := [one_line(row["agent"]) for row in others if not row["distinguishable"]]:
         notes.append(f"These runs cannot tell {one_line(leader['agent'])} from {', '.join(close)}.")
     if summary["runs"].min() < min(summary["runs"].max(), tables.experiment["runs"]):
@@ -57,11 +78,12 @@ def winners_in_words(tables: Tables) -> list[str]:
     """The best setting of each swept agent, with its figure on fresh seeds."""
     if tables.winners is None:
         return []
-    measure = tables.ranked_by
+    measure, lead = tables.ranked_by, tables.lead
     return [
         f"Best setting: {one_line(name, 120)}. On fresh seeds it has"
         f" {with_margin(row[measure.name], margin(row[measure.error], row['runs']))}"
         f" (it won with {figure(row['in_sweep'])})."
+        + (f" Its {lead.label} there is {with_interval(lead, row)}." if lead else "")
         for name, rows in rows_by_name(tables.winners, tables.experiment).items()
         for row in rows.to_dict("records")
     ]

@@ -76,10 +76,9 @@ def summaries(
         if measure.table:
             series |= series_of(measure, own[measure.table])
         else:
-            yield (
-                rounds.iloc[-1],
-                scalars({f"race/{measure.name}": own["summary"][measure.name].item()}),
-            )
+            names = measure.columns if measure.interval == "runs" else [measure.name]
+            finals = {f"race/{name}": own["summary"][name].item() for name in names}
+            yield rounds.iloc[-1], scalars(finals)
     tags = [f"race/{name}" for name in series]
     for round_, *values in zip(rounds, *series.values(), strict=True):
         yield round_, scalars(dict(zip(tags, values, strict=True)))

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from bandit_gym.race.results.standings import by_task, standings
 from bandit_gym.race.results.tables import Tables
+from bandit_gym.report.lead import lead_in_words
 from bandit_gym.report.ranking import ranking_cells, verdicts, winners_in_words
 from bandit_gym.report.text import headline, one_line
 
@@ -28,7 +29,8 @@ def task_ranking(tables: Tables, width: int) -> Iterator[RenderableType]:
     columns = ranking_cells(tables, places)
     columns["agent"] = [one_line(label, 200) for label in columns["agent"]]
     # In a narrow terminal these columns go, in this order. The files have them all.
-    for heading in ["seconds", *(each.label for each in tables.measures), "median", "95th"]:
+    spare = ["seconds", *(each.label for each in tables.measures), "median", "95th"]
+    for heading in spare + (["bound", "behind leader"] if tables.lead else []):
         widths = (max(map(cell_len, [name, *cells])) for name, cells in columns.items())
         if sum(min(each, 30) + 2 for each in widths) + 4 > width:
             columns.pop(heading, None)
@@ -41,6 +43,8 @@ def task_ranking(tables: Tables, width: int) -> Iterator[RenderableType]:
     for rank, row in enumerate(zip(*columns.values(), strict=True), start=1):
         table.add_row(str(rank), *map(Text, row))
     yield Text(headline(tables.experiment), style="bold")
+    for place, line in enumerate(lead_in_words(tables)):
+        yield Text(line, style="" if place else "bold")
     yield table
     yield from map(Text, verdicts(tables, places))
 

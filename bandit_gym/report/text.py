@@ -30,6 +30,22 @@ def with_margin(value: float, margin: float) -> str:
     return f"{value:,.{places}f} ± {margin:,.{places}f}"
 
 
+def to_same_place(*values: float) -> list[str]:
+    """The numbers to the decimal place that gives the largest three digits. NaN gives nothing."""
+    scale = max((abs(each) for each in values if not math.isnan(each)), default=0.0)
+    places = decimals(scale, 3)
+
+    def shown(value: float) -> str:
+        if math.isnan(value) or not value:
+            return figure(abs(value))  # nothing, or 0 without a sign
+        # The sign of an interval's end is the verdict, so a small one is not rounded to 0.
+        if not is_ordinary(scale) or not round(value, places):
+            return f"{value:.3g}"
+        return f"{value:,.{places}f}"
+
+    return list(map(shown, values))
+
+
 def is_ordinary(value: float) -> bool:
     return value == 0 or 1e-4 <= abs(value) < 1e12
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
@@ -15,6 +16,23 @@ from bandit_gym.tasks.streams import MAX_ARMS, MAX_HORIZON, world_of
 
 Outcome: TypeAlias = tuple[float, float, int, bool]
 """A pull's reward, its regret, the best arm, and whether the pull was as good as that."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A task's measure of how much better a run did than a baseline.
+
+    Each run's world is one that a table leaves possible, so the spread over runs is real doubt.
+    """
+
+    baseline: str
+    least_runs: int
+    """The runs that it takes to see that spread."""
+    unit: str
+    notes: tuple[str, ...]
+    """Sentences to be shown with it."""
+    figures: Mapping[str, float]
+    """The numbers behind them, by name."""
 
 
 class Task(ABC):
@@ -32,8 +50,8 @@ class Task(ABC):
     """A hash of that table."""
     code = ""
     """A hash of the task's code, if that is the user's."""
-    measures: Mapping[str, Literal["lower", "higher"] | None] = {}
-    """The names of the task's own measures, each with its better direction if it has one."""
+    measures: Mapping[str, Literal["lower", "higher"] | Difference | None] = {}
+    """The task's own measures by name, each with its better direction or its `Difference`."""
 
     pulls: NDArray[Any]
     """The pulls of each arm so far."""

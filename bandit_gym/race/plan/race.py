@@ -18,6 +18,7 @@ from bandit_gym.race.plan.agent_text import Recipe, parse_agent
 from bandit_gym.race.plan.entrants import default_agents, labelled, probe
 from bandit_gym.race.plan.environment import make_task, name_of
 from bandit_gym.race.plan.identity import code_hash
+from bandit_gym.race.plan.least_runs import least_runs, warn_of_few_runs
 from bandit_gym.race.plan.sweep import changes_task, checked_sweep, grid, name_with
 from bandit_gym.tasks.base import Task
 
@@ -128,6 +129,7 @@ def plan_race(
     settings = runs, rl_runs, seed, record, flag("compile", compile)
     goal = Regret()
     rules = Instant(), goal, shared_measures(goal, tasks)
+    warn_of_few_runs(largest, {entry.label: entry.runs for entry in entries})
     return Race(name_of(env), given, problem, sweep, entries, *settings, *rules, notes)
 
 
@@ -201,4 +203,4 @@ def work_of_a_run(task: Task) -> int:
 def default_runs(task: Task) -> int:
     """1,000 runs, or fewer where the task is so large that they would take many minutes."""
     affordable = (runs for runs in DEFAULT_RUNS if runs * work_of_a_run(task) <= DEFAULT_WORK)
-    return next(affordable, DEFAULT_RUNS[-1])
+    return max(next(affordable, DEFAULT_RUNS[-1]), least_runs(task))

@@ -1,6 +1,6 @@
 """The tables that a race ends in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,11 +9,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bandit_gym.engine.measures import Measure
+from bandit_gym.inference.intervals import margin
 from bandit_gym.protocol import Floats
 from bandit_gym.race.execute.merging import MergedRuns
 from bandit_gym.race.plan.sweep import cells
+from bandit_gym.tasks.base import Difference, Task
 
 TABLE_NAMES = ("summary", "runs", "curves", "progress", "arms")
+ENDS = (0.025, 0.975)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -51,6 +54,36 @@ class Tables:
     def measure(self) -> str:
         """The column that agents rank by."""
         return self.ranked_by.name
+
+    @property
+    def lead(self) -> Measure | None:
+        """The measure that reports begin with: the first that has a baseline."""
+        return next((each for each in self.measures if each.baseline), None)
+
+    def about(self, measure: Measure) -> dict[str, Any]:
+        """What the task says of a measure. In a sweep, only what all its tasks say alike."""
+        first, *others = (
+            agent.get("about", {}).get(measure.name, {}) for agent in self.experiment["agents"]
+        )
+        return {key: each for key, each in first.items() if all(o.get(key) == each for o in others)}
+
+
+def about_measures(task: Task) -> dict[str, Any]:
+    """The part of an agent's entry in `experiment.json` that `Tables.about` reads."""
+    about = {
+        name: {"unit": each.unit, "notes": list(each.notes), **each.figures}
+        for name, each in task.measures.items()
+        if isinstance(each, Difference)
+    }
+    return {"about": about} if about else {}
+
+
+def interval_of(measure: Measure, row: Mapping[Any, Any]) -> tuple[float, float]:
+    """A measure's 95% interval, from a row of the summary. One run has none, and gives NaN."""
+    if measure.interval == "runs":
+        return row[measure.low], row[measure.high]
+    half_width = margin(row[measure.error], row["runs"])
+    return row[measure.name] - half_width, row[measure.name] + half_width
 
 
 def ranking_measure(measures: Sequence[Measure], summary: pd.DataFrame) -> Measure:
@@ -97,6 +130,9 @@ def columns_of(merged: MergedRuns) -> dict[str, dict[str, Any]]:
         else:
             curve = {measure.name: means, measure.error: errors}
             final = {name: column[-1:] for name, column in curve.items()}
+        if measure.interval == "runs":
+            ends = np.quantile(merged.finals[measure.name], ENDS) if runs > 1 else [np.nan] * 2
+            final = {measure.name: means[-1:], measure.low: ends[:1], measure.high: ends[1:]}
         (last_columns if measure.name in task.measures else summary).update(final)
         if measure.table:
             tables[measure.table] |= curve

@@ -40,7 +40,7 @@ def columns_of(table: str, experiment: dict[str, Any]) -> set[str]:
     columns = {"agent", *own[table], *experiment["sweep"]}
     for measure in (Measure(**each) for each in experiment["measures"]):
         if table in ("summary", "winners", measure.table):
-            columns |= {measure.name} if measure.is_share else {measure.name, measure.error}
+            columns |= set(measure.columns)
         elif table == "runs" and not measure.is_share:
             columns.add(measure.name)
     return columns

@@ -15,6 +15,7 @@ from bandit_gym.engine.measures import Measure
 from bandit_gym.jit.fingerprint import fingerprint
 from bandit_gym.race.plan.identity import code_hash
 from bandit_gym.race.plan.race import Race
+from bandit_gym.race.results.tables import about_measures
 from bandit_gym.source import source_hash
 
 FORMAT = 2
@@ -63,6 +64,7 @@ def describe(race: Race) -> dict[str, Any]:
                 "runs": each.runs,
                 "code_hash": each.code,
                 "files": each.files,
+                **about_measures(each.task),
             }
             for each in race.entries
         ],

@@ -75,7 +75,7 @@ function drawCurves() {
   draw("curves", height, x, "round", parts);
 }
 
-// A chart with a row for each agent.
+// A chart with a row for each agent. Returns its scale.
 function drawRows(id, title, valuesOf, marksOf, isLog) {
   const agents = shown(), x = scale(agents.flatMap(valuesOf), 220, WIDTH - 30, isLog);
   const parts = agents.flatMap((agent, place) => [
@@ -83,6 +83,7 @@ function drawRows(id, title, valuesOf, marksOf, isLog) {
     ...marksOf(valuesOf(agent).map(x), 22 + 24 * place, agent.color),
   ]);
   draw(id, 60 + 24 * agents.length, x, title, parts);
+  return x;
 }
 
 const boxMarks = ([least, p5, p25, median, p75, p95, most], y, stroke) => [
@@ -95,6 +96,11 @@ const intervalMarks = ([low, middle, high], y, stroke) => [
   line(low, y, high, y, { stroke, "stroke-width": 2 }),
   svg("circle", { cx: middle, cy: y, r: 4, fill: stroke }),
 ];
+
+function drawLead() {
+  const x = drawRows("intervals", `${task().leadTitle}, mean and 95% interval`, (agent) => agent.lead, intervalMarks, false);
+  byId("intervals").append(line(x(0), 8, x(0), 16 + 24 * shown().length, { stroke: "#444" }));
+}
 
 function drawArms() {
   const agents = shown(), wanted = byId("find").value.toLowerCase();
@@ -116,6 +122,7 @@ function drawArms() {
 }
 
 function drawCharts() {
+  if (task().leadTitle) drawLead();
   drawCurves();
   const measure = byId("measure").value;
   drawRows("spread", `final ${measure}`, (agent) => agent.spread[measure], boxMarks, byId("log-y").checked);
@@ -135,9 +142,10 @@ function toggle(agent) {
 }
 
 function drawTask() {
-  const { title, headings, rows, agents, notes, measure, measures } = task();
+  const { title, lead, headings, rows, agents, notes, measure, measures } = task();
   byId("measure").replaceChildren(...measures.map((name) => new Option(name, name, false, name === measure)));
   byId("title").textContent = title;
+  byId("lead").replaceChildren(...lead.map((sentence) => html("p", {}, sentence)));
   byId("ranking").replaceChildren(
     row("th", headings),
     ...rows.map((cells, place) => row("td", [toggle(agents[place]), ...cells.slice(1)])),
