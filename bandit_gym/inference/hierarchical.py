@@ -7,7 +7,7 @@ intervals that are far too short.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,8 +22,11 @@ SPREAD_SCALE = 5
 """The scale of the half-Cauchy prior on the arms' spread, in standard errors of an arm."""
 
 WIDEST_LOGIT, NEGLIGIBLE = 90.0, 25.0
-COARSE_POINTS, FINE_POINTS = 16, 96
-STIRLING_FROM = 1e3
+COARSE_POINTS, FINE_POINTS, MOST_NARROWINGS = 16, 96, 40
+STIRLING_FROM, COUNTS_AT_ONCE = 1e3, 32
+
+Tally: TypeAlias = tuple[Floats, Ints]
+"""The different values of a count, and the number of arms with each."""
 
 
 class HierarchicalModel(ABC):
@@ -76,8 +79,9 @@ class RateModel(HierarchicalModel):
         pulls = successes + failures
         self.kappas = concentrations(float(pulls.mean()) or 1.0)
         tallies = [np.unique(each, return_counts=True) for each in (successes, failures, pulls)]
-        grids = [narrowed_grid(log_density(kappa, *tallies)) for kappa in self.kappas]
-        self.logits, logs = np.array(grids).transpose(1, 0, 2)
+        density = log_density(self.kappas, *tallies)
+        self.logits = narrowed_grids(density, len(self.kappas))
+        logs = density(self.logits)
         self.steps = self.logits[:, 1] - self.logits[:, 0]
         super().__init__(logsumexp(logs, axis=1) + np.log(self.steps))
         self.centre_weights = softmax(logs, axis=1)
@@ -106,45 +110,48 @@ class RateModel(HierarchicalModel):
 
 
 def log_density(
-    kappa: float, successes: Any, failures: Any, pulls: Any
+    kappas: Floats, successes: Tally, failures: Tally, pulls: Tally
 ) -> Callable[[Floats], Floats]:
-    """The log of likelihood times prior, by logit c. Each count comes with its number of arms."""
+    """The log of likelihood times prior, as a function of logit c with a row for each κ."""
+    finite = kappas[:-1, None]
+    divisors = log_rising_excess(finite, *pulls)
 
     def at(logits: Floats) -> Floats:
         logs: Floats = (0.5 + np.dot(*successes)) * log_expit(logits)
         logs += (0.5 + np.dot(*failures)) * log_expit(-logits)
-        if np.isfinite(kappa):
-            logs += log_rising_excess(kappa * expit(logits), *successes)
-            logs += log_rising_excess(kappa * expit(-logits), *failures)
-            logs -= log_rising_excess(np.array([kappa]), *pulls)
+        logs[:-1] += log_rising_excess(finite * expit(logits[:-1]), *successes) - divisors
+        logs[:-1] += log_rising_excess(finite * expit(-logits[:-1]), *failures)
         return logs
 
     return at
 
 
-def log_rising_excess(starts: Floats, counts: Floats, arms: Any) -> Floats:
+def log_rising_excess(starts: Floats, counts: Floats, arms: Ints) -> Floats:
     """For each a of `starts`, the sum over arms of ln(Γ(a + count) / (Γ(a) a^count))."""
-    sums, is_large = np.empty(len(starts)), starts > STIRLING_FROM
-    a = starts[~is_large, None]
-    sums[~is_large] = (gammaln(a + counts) - gammaln(a) - counts * np.log(a)) @ arms
-    # Two large log-gammas would lose their difference to rounding.
-    a = starts[is_large, None]
-    ends = a + counts
-    sums[is_large] = ((ends - 0.5) * np.log1p(counts / a) - counts - counts / ends / a / 12) @ arms
+    sums, is_large = np.zeros(starts.shape), starts > STIRLING_FROM
+    small, large = starts[~is_large, None], starts[is_large, None]
+    for first in range(0, len(counts), COUNTS_AT_ONCE):
+        n, times = counts[first : first + COUNTS_AT_ONCE], arms[first : first + COUNTS_AT_ONCE]
+        sums[~is_large] += (gammaln(small + n) - gammaln(small) - n * np.log(small)) @ times
+        # Two large log-gammas would lose their difference to rounding.
+        ends = large + n
+        sums[is_large] += ((ends - 0.5) * np.log1p(n / large) - n - n / ends / large / 12) @ times
     return sums
 
 
-def narrowed_grid(density: Callable[[Floats], Floats]) -> tuple[Floats, Floats]:
-    """Even points that just cover a log density with one peak, and its values there."""
-    low, high = -WIDEST_LOGIT, WIDEST_LOGIT
-    while True:
-        points = np.linspace(low, high, COARSE_POINTS)
+def narrowed_grids(density: Callable[[Floats], Floats], rows: int) -> Floats:
+    """For each row of a log density with one peak, even points that just cover it."""
+    lows, highs = np.full(rows, -WIDEST_LOGIT), np.full(rows, WIDEST_LOGIT)
+    each, end = np.arange(rows), COARSE_POINTS - 1
+    for _ in range(MOST_NARROWINGS):
+        points = np.linspace(lows, highs, COARSE_POINTS, axis=1)
         logs = density(points)
-        kept = np.flatnonzero(logs >= logs.max() - NEGLIGIBLE)
-        low, high = points[max(kept[0] - 1, 0)], points[min(kept[-1] + 1, COARSE_POINTS - 1)]
-        if kept[-1] - kept[0] >= COARSE_POINTS // 3:
-            points = np.linspace(low, high, FINE_POINTS)
-            return points, density(points)
+        kept = logs >= logs.max(axis=1, keepdims=True) - NEGLIGIBLE
+        first, last = kept.argmax(axis=1), end - kept[:, ::-1].argmax(axis=1)
+        lows, highs = points[each, (first - 1).clip(0)], points[each, (last + 1).clip(0, end)]
+        if (last - first).min() >= COARSE_POINTS // 3:
+            break
+    return np.linspace(lows, highs, FINE_POINTS, axis=1)
 
 
 class NormalModel(HierarchicalModel):

@@ -1,23 +1,26 @@
 """The words that a summary begins with, if a measure is a difference from a baseline."""
 
 import math
-from typing import Any
-
-import pandas as pd
+from typing import Any, TypeAlias
 
 from bandit_gym.engine.measures import Measure
 from bandit_gym.race.results.standings import by_task, rows_by_label
 from bandit_gym.race.results.tables import ENDS, Tables
-from bandit_gym.report.ranking import with_interval
+from bandit_gym.report.ranking import with_intervals
 from bandit_gym.report.text import headline, one_line, to_same_place
+
+Row: TypeAlias = dict[Any, Any]
+
+CLOSE_CALL = "a close call, which another seed may decide the other way"
 
 
 def lead_in_words(tables: Tables) -> list[str]:
     """For a race on one task: the verdict, the figure that it rests on, and the task's notes."""
     if (measure := tables.lead) is None:
         return []
-    rows, row = tables.summary.to_dict("records"), best_supported(tables.summary, measure)
-    mean, low, high = to_same_place(*(row[name] for name in measure.columns))
+    rows = evidence(tables, measure)
+    row = deciding(rows, measure)
+    mean, low, high = to_same_place([row[name] for name in measure.columns])
     interval = f" (95% interval {low} to {high})" if low else ""
     lines = [
         verdict(tables, measure),
@@ -25,23 +28,17 @@ def lead_in_words(tables: Tables) -> list[str]:
         f" over {tables.experiment['horizon']:,} pulls{interval}.",
     ]
     if row["runs"] >= measure.least_runs:
-        lines.append(share_ahead(rows_by_label(tables.runs)[row["agent"]][measure.name]))
-        leader = next(each for each in rows if each["runs"] >= measure.least_runs)
-        if leader["agent"] != row["agent"]:
+        close = f" That is {CLOSE_CALL}." if row["is_close"] else ""
+        lines.append(f"It is ahead in {row['ahead']:,} of {row['runs']:,} runs.{close}")
+        above = [one_line(each["agent"]) for each in rows if each[measure.low] > 0]
+        if row is not rows[0]:
             lines.append(
-                f"{one_line(leader['agent'])} ranks higher, but its interval reaches 0:"
-                f" {with_interval(measure, leader)}."
+                f"{one_line(rows[0]['agent'])} ranks higher, but its interval reaches 0:"
+                f" {with_intervals(measure, rows[:1])[0]}."
             )
+        elif above and not row[measure.low] > 0:
+            lines.append(f"For {', '.join(above)} the interval is above 0, by {CLOSE_CALL}.")
     return [*lines, *tables.about(measure).get("notes", [])]
-
-
-def share_ahead(values: "pd.Series[float]") -> str:
-    """A sentence on the runs above 0, which says if their share is within noise of the verdict."""
-    share, tail = float((values > 0).mean()), ENDS[0]
-    said = f"It is ahead in {(values > 0).sum():,} of {len(values):,} runs."
-    if abs(1 - share - tail) > 2 * math.sqrt(tail * (1 - tail) / len(values)):
-        return said
-    return f"{said} That is a close call, which another seed may decide the other way."
 
 
 def leads_in_words(tables: Tables) -> list[str]:
@@ -53,7 +50,7 @@ def leads_in_words(tables: Tables) -> list[str]:
 
 
 def verdict(tables: Tables, measure: Measure) -> str:
-    row, claim = best_supported(tables.summary, measure), f"a {measure.label}"
+    row, claim = deciding(evidence(tables, measure), measure), f"a {measure.label}"
     if row["runs"] < measure.least_runs:
         return (
             f"These runs are too few to say whether this table shows {claim} over"
@@ -63,12 +60,23 @@ def verdict(tables: Tables, measure: Measure) -> str:
     return f"This table {shows} {claim} over {measure.baseline}."
 
 
-def best_supported(summary: pd.DataFrame, measure: Measure) -> dict[Any, Any]:
-    """The first in rank of the agents with enough runs, and of those with an interval above 0."""
-    return min(
-        summary.to_dict("records"),
-        key=lambda row: (row["runs"] < measure.least_runs, not row[measure.low] > 0),
-    )
+def evidence(tables: Tables, measure: Measure) -> list[Row]:
+    """The summary's rows that have enough runs, if any has, each with its runs above 0."""
+    rows, runs, tail = tables.summary.to_dict("records"), rows_by_label(tables.runs), ENDS[0]
+    for row in rows:
+        row["ahead"] = int((runs[row["agent"]][measure.name] > 0).sum())
+        error = math.sqrt(tail * (1 - tail) / row["runs"])
+        row["is_close"] = abs(1 - row["ahead"] / row["runs"] - tail) <= 2 * error
+    return [row for row in rows if row["runs"] >= measure.least_runs] or rows
+
+
+def deciding(rows: list[Row], measure: Measure) -> Row:
+    """The leader, unless its interval reaches 0 and that of another agent is clearly above it.
+
+    Among many agents, one would often win a close call by luck.
+    """
+    above = (row for row in rows if row[measure.low] > 0)
+    return next((row for row in above if row is rows[0] or not row["is_close"]), rows[0])
 
 
 def titled(tables: Tables, measure: Measure) -> str:

@@ -1,7 +1,7 @@
 """A race's ranking and verdicts as words, for the terminal and the page."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -24,7 +24,7 @@ def ranking_cells(tables: Tables, standings: pd.DataFrame) -> dict[str, list[str
             return measure.label, ["" if math.isnan(each) else f"{each:.0%}" for each in means]
         if measure.interval == "runs":
             rows = summary.to_dict("records")
-            return f"{measure.label} (95% interval)", [with_interval(measure, row) for row in rows]
+            return f"{measure.label} (95% interval)", with_intervals(measure, rows)
         if measure.table and measure != first:
             return measure.label, list(map(figure, means))
         margins = margin(summary[measure.error], summary["runs"])
@@ -44,10 +44,11 @@ def ranking_cells(tables: Tables, standings: pd.DataFrame) -> dict[str, list[str
     return {heading: column for heading, column in columns.items() if any(column)}
 
 
-def with_interval(measure: Measure, row: Mapping[Any, Any]) -> str:
-    """`mean (low to high)`, for a measure whose interval holds the runs."""
-    mean, low, high = to_same_place(*(row[name] for name in measure.columns))
-    return f"{mean} ({low} to {high})" if low else mean
+def with_intervals(measure: Measure, rows: Sequence[Mapping[Any, Any]]) -> list[str]:
+    """`mean (low to high)` for each row, of a measure whose interval holds the runs."""
+    shown = to_same_place([row[name] for row in rows for name in measure.columns])
+    triples = zip(shown[::3], shown[1::3], shown[2::3], strict=True)
+    return [f"{mean} ({low} to {high})" if low else mean for mean, low, high in triples]
 
 
 def verdicts(tables: Tables, standings: pd.DataFrame) -> list[str]:
@@ -83,7 +84,7 @@ def winners_in_words(tables: Tables) -> list[str]:
         f"Best setting: {one_line(name, 120)}. On fresh seeds it has"
         f" {with_margin(row[measure.name], margin(row[measure.error], row['runs']))}"
         f" (it won with {figure(row['in_sweep'])})."
-        + (f" Its {lead.label} there is {with_interval(lead, row)}." if lead else "")
+        + (f" Its {lead.label} there is {with_intervals(lead, [row])[0]}." if lead else "")
         for name, rows in rows_by_name(tables.winners, tables.experiment).items()
         for row in rows.to_dict("records")
     ]

@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -30,7 +31,7 @@ def with_margin(value: float, margin: float) -> str:
     return f"{value:,.{places}f} ± {margin:,.{places}f}"
 
 
-def to_same_place(*values: float) -> list[str]:
+def to_same_place(values: Sequence[float]) -> list[str]:
     """The numbers to the decimal place that gives the largest three digits. NaN gives nothing."""
     scale = max((abs(each) for each in values if not math.isnan(each)), default=0.0)
     places = decimals(scale, 3)
@@ -39,9 +40,9 @@ def to_same_place(*values: float) -> list[str]:
         if math.isnan(value) or not value:
             return figure(abs(value))  # nothing, or 0 without a sign
         # The sign of an interval's end is the verdict, so a small one is not rounded to 0.
-        if not is_ordinary(scale) or not round(value, places):
-            return f"{value:.3g}"
-        return f"{value:,.{places}f}"
+        if not round(value, places):
+            return f"{value:.1g}"
+        return f"{value:,.{places}f}" if is_ordinary(scale) else f"{value:.3g}"
 
     return list(map(shown, values))
 
