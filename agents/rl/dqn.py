@@ -31,7 +31,7 @@ class DQN(OnlineLearner):
         width = math.prod(observation_space(problem).shape or ())
         return {
             "gamma": 0.0,
-            # The library passes the share of the life that is left, so the rate falls to zero.
+            # The library passes the share of the run that is left, so the rate falls to zero.
             "learning_rate": partial(operator.mul, first_rate),
             "learning_starts": min(2 * problem.n_arms, horizon // 10),
             "train_freq": 4 if horizon >= 400 else 1,

@@ -43,19 +43,19 @@ class OnlineLearner(ABC):
 
     def settings(self, problem: Problem) -> Settings:
         """The arguments that the stable-baselines3 class gets on this problem."""
-        preset = (
-            {} if self.preset == "library" else self.bandit_preset(problem, self._life(problem))
-        )
-        return merged(preset, self.overrides)
+        if self.preset == "library":
+            return merged({}, self.overrides)
+        return merged(self.bandit_preset(problem, self._horizon(problem)), self.overrides)
 
     def check(self, problem: Problem) -> None:
         """Raise now what would otherwise stop every run."""
-        self._life(problem)
+        self._horizon(problem)
         if self.overrides:
             with isolated():
-                from agents.rl.model import try_out
+                from agents.rl.model import check_settings
 
-                try_out(self.algorithm, self.settings(problem), problem, self.preset == "bandit")
+                tuned = self.preset == "bandit"
+                check_settings(self.algorithm, self.settings(problem), problem, tuned)
 
     def warm_up(self) -> None:
         """Load the library, and what torch loads for its first optimiser."""
@@ -66,16 +66,13 @@ class OnlineLearner(ABC):
 
     def learn(self, env: gym.Env[Any, Any], problem: Problem, rng: np.random.Generator) -> None:
         """Build a new model, and train it on `env` for `problem.horizon` pulls."""
-        horizon, seed = self._life(problem), int(rng.integers(2**32))
+        horizon, seed = self._horizon(problem), int(rng.integers(2**32))
         with isolated():
-            from agents.rl.model import build, live
+            from agents.rl.model import build, train
 
-            settings = self.settings(problem)
-            live(
-                build(self.algorithm, settings, problem, self.preset == "bandit", env, seed),
-                horizon,
-            )
+            settings, tuned = self.settings(problem), self.preset == "bandit"
+            train(build(self.algorithm, settings, problem, tuned, env, seed), horizon)
 
-    def _life(self, problem: Problem) -> int:
+    def _horizon(self, problem: Problem) -> int:
         HORIZON.require(self.algorithm, self, problem)
         return known_horizon(problem)

@@ -1,4 +1,4 @@
-"""Build a stable-baselines3 model on a run's env, and train it for one life."""
+"""Build a stable-baselines3 model on a run's env, and train it for one run."""
 
 from typing import Any
 
@@ -6,7 +6,6 @@ import gymnasium as gym
 import numpy as np
 import stable_baselines3
 from stable_baselines3.common.base_class import BaseAlgorithm
-from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
@@ -44,16 +43,17 @@ def build(
     return model
 
 
-def live(model: BaseAlgorithm, horizon: int) -> None:
+def train(model: BaseAlgorithm, horizon: int) -> None:
     """Train for exactly `horizon` pulls."""
-    model.learn(horizon, callback=_StopAt(horizon), log_interval=horizon + 1)
+    # Left alone, the library finishes its rollout, past the last pull.
+    model.learn(horizon, lambda *_: model.num_timesteps < horizon, log_interval=horizon + 1)
 
 
-def try_out(algorithm: str, settings: Settings, problem: Problem, tuned: bool) -> None:
+def check_settings(algorithm: str, settings: Settings, problem: Problem, tuned: bool) -> None:
     """Raise `InputError` if the library cannot build a model with these settings and act."""
-    env = _StandIn(problem)
+    env = _DummyEnv(problem)
     try:
-        live(build(algorithm, settings, problem, tuned, env, seed=0), horizon=1)
+        train(build(algorithm, settings, problem, tuned, env, seed=0), horizon=1)
     except Exception as error:
         reason = " ".join(str(error).split())
         raise InputError(f"stable-baselines3 refuses {algorithm}'s settings: {reason}") from error
@@ -65,36 +65,15 @@ def _adapted(env: gym.Env[Any, Any], problem: Problem, algorithm: str, tuned: bo
     if problem.action == "mixture" and algorithm != "DQN":
         env = SimplexAction(env)
     else:
-        env = _OneArm(env, problem.n_arms)
+        # Mixture tasks accept one arm too.
+        env = gym.wrappers.TransformAction(env, int, gym.spaces.Discrete(problem.n_arms))
     if not tuned:
         return DummyVecEnv([lambda: env])
     spread = _DQN_REWARD_SPREAD if algorithm == "DQN" else 1.0
     return StandardRewards(DummyVecEnv([lambda: RewardFromFirst(env)]), spread)
 
 
-class _OneArm(gym.ActionWrapper[Any, Any, Any]):
-    """Play one arm a round, which mixture tasks accept too."""
-
-    def __init__(self, env: gym.Env[Any, Any], n_arms: int) -> None:
-        super().__init__(env)
-        self.action_space = gym.spaces.Discrete(n_arms)
-
-    def action(self, action: Any) -> int:
-        return int(action)
-
-
-class _StopAt(BaseCallback):
-    """Left alone, the library finishes its rollout, past the last pull."""
-
-    def __init__(self, horizon: int) -> None:
-        super().__init__()
-        self.horizon = horizon
-
-    def _on_step(self) -> bool:
-        return self.num_timesteps < self.horizon
-
-
-class _StandIn(gym.Env[Any, Any]):
+class _DummyEnv(gym.Env[Any, Any]):
     """A problem's spaces, with nothing behind them."""
 
     def __init__(self, problem: Problem) -> None:

@@ -19,7 +19,7 @@ class ArmScores(nn.Linear):
         return super().forward(torch.unflatten(input, -1, (-1, self.in_features))).squeeze(-1)
 
 
-def _blank(layer: nn.Module) -> None:
+def _shrink(layer: nn.Module) -> None:
     """Shrink the random start below any gap worth learning. Zeros would tie in arm 0's favour."""
     with torch.no_grad():
         for weights in layer.parameters():
@@ -38,8 +38,8 @@ class BanditActorCritic(ActorCriticPolicy):
         if self.arm_features and not self.net_arch:
             self.action_net = ArmScores(self.arm_features)
             self.optimizer.add_param_group({"params": self.action_net.parameters()})
-        _blank(self.action_net)
-        _blank(self.value_net)
+        _shrink(self.action_net)
+        _shrink(self.value_net)
 
 
 class BanditQ(DQNPolicy):
@@ -53,5 +53,5 @@ class BanditQ(DQNPolicy):
         network = super().make_q_net()
         if self.arm_features and not self.net_arch:
             network.q_net = nn.Sequential(ArmScores(self.arm_features))
-        _blank(network.q_net[-1])
+        _shrink(network.q_net[-1])
         return network

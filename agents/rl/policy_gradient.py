@@ -35,7 +35,7 @@ def preset(
 
 
 def rollout_length(usual: int, horizon: int) -> int:
-    """The pulls between updates: fewer than `usual` if a life would have under 25 updates."""
+    """The pulls between updates: fewer than `usual` if a run would have under 25 updates."""
     return max(2, min(usual, horizon // 25))
 
 

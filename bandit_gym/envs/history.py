@@ -7,89 +7,89 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
-from bandit_gym.envs.memories import LastStepMemory, Memory, PosteriorMemory
+from bandit_gym.envs.summaries import LastSteps, Posteriors, Summary
 
 ONLY_ENV = np.arange(1)
 
 
-class Remembering(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
-    kind: ClassVar[type[Memory]]
+class HistoryWrapper(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
+    summary_class: ClassVar[type[Summary]]
 
     def __init__(self, env: gym.Env[Any, Any]) -> None:
         gym.utils.RecordConstructorArgs.__init__(self)
         gym.Wrapper.__init__(self, env)
-        self._memory = self.kind(env.get_wrapper_attr("problem"), 1)
-        self.observation_space = self._memory.space
+        self._summary = self.summary_class(env.get_wrapper_attr("problem"), 1)
+        self.observation_space = self._summary.space
 
     def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         _, info = self.env.reset(seed=seed, options=options)
-        self._memory.forget(ONLY_ENV)
-        return self._memory.recall()[0], info
+        self._summary.clear(ONLY_ENV)
+        return self._summary.observations()[0], info
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
         _, reward, terminated, truncated, info = self.env.step(action)
-        self._memory.note(ONLY_ENV, np.array([action], int), np.array([reward]))
-        return self._memory.recall()[0], reward, terminated, truncated, info
+        self._summary.record(ONLY_ENV, np.array([action], int), np.array([reward]))
+        return self._summary.observations()[0], reward, terminated, truncated, info
 
 
-class VectorRemembering(VectorWrapper):
-    kind: ClassVar[type[Memory]]
+class VectorHistoryWrapper(VectorWrapper):
+    summary_class: ClassVar[type[Summary]]
 
     def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:
         super().__init__(env)
         inner: Any = env.unwrapped
         problem = inner.problem if hasattr(inner, "problem") else inner.get_attr("problem")[0]
-        self._memory = self.kind(problem, env.num_envs)
-        self.single_observation_space = self._memory.space
-        self.observation_space = batch_space(self._memory.space, env.num_envs)
+        self._summary = self.summary_class(problem, env.num_envs)
+        self.single_observation_space = self._summary.space
+        self.observation_space = batch_space(self._summary.space, env.num_envs)
         self._resets_at_once = env.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP
         self._ended = np.zeros(env.num_envs, bool)
 
     def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         mask = (options or {}).get("reset_mask", np.ones(self.num_envs, bool))
         _, info = self.env.reset(seed=seed, options=options)
-        self._memory.forget(np.flatnonzero(mask))
+        self._summary.clear(np.flatnonzero(mask))
         self._ended &= ~mask
-        return self._memory.recall(), info
+        return self._summary.observations(), info
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         _, rewards, terminated, truncated, info = self.env.step(actions)
         playing = np.flatnonzero(~self._ended)
-        self._memory.forget(np.flatnonzero(self._ended))
-        self._memory.note(playing, np.asarray(actions)[playing], rewards[playing])
+        self._summary.clear(np.flatnonzero(self._ended))
+        self._summary.record(playing, np.asarray(actions)[playing], rewards[playing])
         self._ended = terminated | truncated
         if self._resets_at_once and self._ended.any():
-            ended, finals = np.flatnonzero(self._ended), self._memory.recall()
+            ended, finals = np.flatnonzero(self._ended), self._summary.observations()
             for env in ended:
                 info["final_obs"][env] = finals[env]
-            self._memory.forget(ended)
+            self._summary.clear(ended)
             self._ended[:] = False
-        return self._memory.recall(), rewards, terminated, truncated, info
+        return self._summary.observations(), rewards, terminated, truncated, info
 
 
-class LastStep(Remembering):
+class LastStep(HistoryWrapper):
     """Observe the last arm, one-hot, then its reward and the share of the horizon that is left."""
 
-    kind = LastStepMemory
+    summary_class = LastSteps
 
 
-class PosteriorSummary(Remembering):
+class PosteriorSummary(HistoryWrapper):
     """Observe a row for each arm: its posterior mean and standard deviation, and the time left.
 
     Bounded rewards get a Beta posterior and others a normal one, from the task's prior of that
     kind, or else from a uniform or a standard normal one.
     """
 
-    kind = PosteriorMemory
+    summary_class = Posteriors
 
 
-class VectorLastStep(VectorRemembering):
+class VectorLastStep(VectorHistoryWrapper):
     """`LastStep` for a vector env."""
 
-    kind = LastStepMemory
+    summary_class = LastSteps
 
 
-class VectorPosteriorSummary(VectorRemembering):
+class VectorPosteriorSummary(VectorHistoryWrapper):
     """`PosteriorSummary` for a vector env."""
 
-    kind = PosteriorMemory
+    summary_class = Posteriors

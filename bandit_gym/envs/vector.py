@@ -13,7 +13,7 @@ from bandit_gym.arguments import one_of, whole
 from bandit_gym.envs.env import RESET_INFO, BanditEnv
 from bandit_gym.errors import InputError
 from bandit_gym.tasks.multi_armed import SyntheticArms
-from bandit_gym.tasks.streams import WORD, permutation, uniforms, worlds_of
+from bandit_gym.tasks.streams import WORD, permutation, uniforms, world_of
 
 MAX_CELLS = 10**8
 
@@ -62,16 +62,13 @@ class BanditVectorEnv(VectorEnv[Any, Any, Any]):
         for place, each in enumerate(self._listed(seed)):
             if each is not None:
                 self._seeds[place], self._episodes[place] = whole("seed", each, least=0) % WORD, 0
-        self._worlds = worlds_of(self._seeds, self._episodes)
+        self._worlds = world_of(self._seeds, self._episodes)
         shape = self.num_envs, self.task.n_arms
         means = np.broadcast_to(self.task.draw_means(self._worlds[:, None]), shape)
         if self.task.shuffle:
             means = np.take_along_axis(means, permutation(self._worlds[:, None], shape[1]), axis=1)
-        self._means, self._best_arms, self._best_means = (
-            means.ravel(),
-            means.argmax(1),
-            means.max(1),
-        )
+        self._means = means.ravel()
+        self._best_arms, self._best_means = means.argmax(1), means.max(1)
         self._pulls = np.zeros(means.size, np.int64)
         self._rounds_left, self._regrets = self.task.horizon, np.zeros(self.num_envs)
         info = {key: self._each(value) for key, value in RESET_INFO.items()}
@@ -120,9 +117,8 @@ class BanditVectorEnv(VectorEnv[Any, Any, Any]):
             "best_arm": self._best_arms.copy(),
             "is_best": regrets == 0,
         }
-        return self.task.payoffs(means, uniforms(self._worlds, arms, counts)), self._with_masks(
-            info
-        )
+        rewards = self.task.payoffs(means, uniforms(self._worlds, arms, counts))
+        return rewards, self._with_masks(info)
 
     def _each(self, value: object) -> Any:
         return np.full(self.num_envs, value)

@@ -82,7 +82,7 @@ class OneArm:
     def accept(self, action: Any) -> int:
         return as_arm(action, self.n_arms)
 
-    def earnings(self, arm: int, rewards: Floats) -> float:
+    def reward_of(self, arm: int, rewards: Floats) -> float:
         return float(rewards[arm])
 
     def count(self, arm: int, pulls: Floats) -> None:
@@ -100,7 +100,7 @@ class Mixture:
     def accept(self, action: Any) -> Floats:
         return as_weights(action, self.n_arms)
 
-    def earnings(self, weights: Floats, rewards: Floats) -> float:
+    def reward_of(self, weights: Floats, rewards: Floats) -> float:
         return float(weights @ rewards)
 
     def count(self, weights: Floats, pulls: Floats) -> None:

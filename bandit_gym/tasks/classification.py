@@ -38,10 +38,8 @@ class Classification(Task):
         self.features.flags.writeable = False
         n_classes = len(table.classes)
         if rewards is None:
-            self.payoffs, self.choices = (
-                np.eye(n_classes)[..., None],
-                np.ones((n_classes,) * 2, int),
-            )
+            self.payoffs = np.eye(n_classes)[..., None]
+            self.choices = np.ones((n_classes, n_classes), int)
         else:
             self.payoffs, self.choices = payoff_matrix(rewards, table.classes)
             self.reading += self.payoffs_in_words(table.classes)

@@ -8,7 +8,7 @@ from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats, compiled
 from bandit_gym.tasks.linear import agreed_size
 from bandit_gym.tasks.sequence import RewardSequence
-from bandit_gym.tasks.streams import CONTEXT, INSTANCE, chances
+from bandit_gym.tasks.streams import CONTEXT, INSTANCE, uniform_range
 
 DEFAULT_ROWS, DEFAULT_ARMS = 50, 20
 
@@ -63,10 +63,11 @@ class Cover(RewardSequence):
 
     def reset(self, world: int) -> None:
         super().reset(world)
-        luck = chances(world, CONTEXT, 0, DEFAULT_ROWS * self.n_arms).reshape(DEFAULT_ROWS, -1)
-        waits = -np.log(chances(world, INSTANCE, 0, self.n_arms))
-        self.rows = np.where(luck < 0.5, -1.0, 1.0) if self.given_rows is None else self.given_rows
+        draws = uniform_range(world, CONTEXT, 0, DEFAULT_ROWS * self.n_arms)
+        signs = np.where(draws < 0.5, -1.0, 1.0).reshape(DEFAULT_ROWS, -1)
+        waits = -np.log(uniform_range(world, INSTANCE, 0, self.n_arms))
+        self.rows = signs if self.given_rows is None else self.given_rows
         self.target = waits / waits.sum() if self.given_target is None else self.given_target
 
-    def deal(self, action: Floats) -> Floats:
+    def rewards_of_round(self, action: Floats) -> Floats:
         return rewards_from(self.rows, worst_row(self.rows, action - self.target))

@@ -9,7 +9,7 @@ from bandit_gym.arguments import array, number, whole
 from bandit_gym.protocol import Floats, compiled
 from bandit_gym.tasks.fixed import ODD_TWENTIETHS
 from bandit_gym.tasks.sequence import RewardSequence
-from bandit_gym.tasks.streams import CONTEXT, MAX_ARMS, NOISE, chances, uniform
+from bandit_gym.tasks.streams import CONTEXT, MAX_ARMS, NOISE, uniform, uniform_range
 
 
 @compiled
@@ -22,9 +22,9 @@ class Experts(RewardSequence):
         self.means = array("means", means, least=0, most=1)
         super().__init__(len(self.means), horizon, mixture)
 
-    def deal(self, action: Any) -> Floats:
-        luck = chances(self.world, NOISE, self.played * self.n_arms, self.n_arms)
-        return np.where(luck < self.means, 1.0, 0.0)
+    def rewards_of_round(self, action: Any) -> Floats:
+        draw = uniform_range(self.world, NOISE, self.played * self.n_arms, self.n_arms)
+        return np.where(draw < self.means, 1.0, 0.0)
 
 
 @compiled
@@ -37,7 +37,7 @@ class Alternating(RewardSequence):
     def __init__(self, horizon: int = 1000, mixture: bool = False) -> None:
         super().__init__(2, horizon, mixture)
 
-    def deal(self, action: Any) -> Floats:
+    def rewards_of_round(self, action: Any) -> Floats:
         rewards = np.zeros(2)
         rewards[self.played % 2] = 1.0 if self.played else 0.5
         return rewards
@@ -64,7 +64,7 @@ class Thresholds(RewardSequence):
         self.cuts = np.linspace(0, 1, whole("n_arms", n_arms, most=MAX_ARMS))
         super().__init__(tuple(f"x >= {cut:.7g}" for cut in self.cuts), horizon, mixture)
 
-    def deal(self, action: Any) -> Floats:
+    def rewards_of_round(self, action: Any) -> Floats:
         x = uniform(self.world, CONTEXT, self.played)
         label = (x >= self.threshold) != (uniform(self.world, NOISE, self.played) < self.noise)
         return np.where((x >= self.cuts) == label, 1.0, 0.0)

@@ -12,14 +12,14 @@ from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats, compiled
 from bandit_gym.tasks.base import Outcome, Task
 from bandit_gym.tasks.multi_armed import GaussianArms
-from bandit_gym.tasks.streams import CONTEXT, INSTANCE, NOISE, chances, uniform
+from bandit_gym.tasks.streams import CONTEXT, INSTANCE, NOISE, uniform, uniform_range
 
 MAX_FEATURE_CELLS = 10**8
 
 
 def unit_vectors(world: int, stream: int, first: int, count: int, length: int) -> Floats:
     """Rows that are uniform on the unit sphere."""
-    rows = ndtri(chances(world, stream, first, count * length)).reshape(count, length)
+    rows = ndtri(uniform_range(world, stream, first, count * length)).reshape(count, length)
     unit: Floats = rows / np.sqrt((rows * rows) @ np.ones(length)).reshape(count, 1)
     return unit
 
@@ -109,9 +109,9 @@ class LinearContextual(Task):
         self.world, self.played = world, 0
         self.pulls = np.zeros(self.n_arms, np.int64)
         self.theta = theta_in(world, self.given_theta, self.n_features)
-        self.deal()
+        self.draw_arms()
 
-    def deal(self) -> None:
+    def draw_arms(self) -> None:
         first = self.played * self.n_arms * self.n_features
         self.features = unit_vectors(self.world, CONTEXT, first, self.n_arms, self.n_features)
         self.means = self.features @ self.theta
@@ -126,5 +126,5 @@ class LinearContextual(Task):
         reward = float(self.means[arm] + self.sigma * noise)
         self.pulls[arm] += 1
         self.played += 1
-        self.deal()
+        self.draw_arms()
         return reward, regret, best, regret == 0.0

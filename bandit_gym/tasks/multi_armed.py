@@ -31,7 +31,7 @@ class MultiArmed(Task):
         return self.fixed_means
 
     @abstractmethod
-    def payoff(self, arm: int, luck: float) -> float:
+    def payoff(self, arm: int, draw: float) -> float:
         """The arm's reward, from a uniform draw."""
 
     def reset(self, world: int) -> None:
@@ -60,7 +60,7 @@ class SyntheticArms(MultiArmed):
     """Arms whose payoff follows from their mean alone, so that many can be played at once."""
 
     @abstractmethod
-    def payoffs(self, means: Floats, luck: Floats) -> Floats:
+    def payoffs(self, means: Floats, draw: Floats) -> Floats:
         """`payoff` over arrays."""
 
 
@@ -70,11 +70,11 @@ class BernoulliArms(SyntheticArms):
     def __init__(self, n_arms: int, horizon: int, shuffle: bool, **known: Any) -> None:
         super().__init__(n_arms, horizon, shuffle, **bounded(0.0, 1.0), **known)
 
-    def payoff(self, arm: int, luck: float) -> float:
-        return 1.0 if luck < self.means[arm] else 0.0
+    def payoff(self, arm: int, draw: float) -> float:
+        return 1.0 if draw < self.means[arm] else 0.0
 
-    def payoffs(self, means: Floats, luck: Floats) -> Floats:
-        return (luck < means).astype(np.float64)
+    def payoffs(self, means: Floats, draw: Floats) -> Floats:
+        return (draw < means).astype(np.float64)
 
 
 class GaussianArms(SyntheticArms):
@@ -86,8 +86,8 @@ class GaussianArms(SyntheticArms):
         self.sigma = number("sigma", sigma, least=0)
         super().__init__(n_arms, horizon, shuffle, sigma=self.sigma, **known)
 
-    def payoff(self, arm: int, luck: float) -> float:
-        return float(self.means[arm] + self.sigma * ndtri(luck))
+    def payoff(self, arm: int, draw: float) -> float:
+        return float(self.means[arm] + self.sigma * ndtri(draw))
 
-    def payoffs(self, means: Floats, luck: Floats) -> Floats:
-        return means + self.sigma * ndtri(luck)
+    def payoffs(self, means: Floats, draw: Floats) -> Floats:
+        return means + self.sigma * ndtri(draw)

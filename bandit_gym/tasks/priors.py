@@ -29,8 +29,8 @@ class BernoulliPrior(BernoulliArms):
         super().__init__(n_arms, horizon, shuffle, prior=prior)
 
     def draw_means(self, world: int | Words) -> Floats:
-        luck = uniforms(world, INSTANCE, np.arange(self.n_arms))
-        return betaincinv(self.prior.alpha, self.prior.beta, luck)
+        draw = uniforms(world, INSTANCE, np.arange(self.n_arms))
+        return betaincinv(self.prior.alpha, self.prior.beta, draw)
 
 
 @compiled
@@ -52,8 +52,8 @@ class GaussianPrior(GaussianArms):
         super().__init__(n_arms, sigma, horizon, shuffle, prior=NormalPrior(mean, std))
 
     def draw_means(self, world: int | Words) -> Floats:
-        luck = uniforms(world, INSTANCE, np.arange(self.n_arms))
-        return self.prior.mean + self.prior.std * ndtri(luck)
+        draw = uniforms(world, INSTANCE, np.arange(self.n_arms))
+        return self.prior.mean + self.prior.std * ndtri(draw)
 
 
 @compiled
@@ -86,7 +86,7 @@ class Parametric(BernoulliArms):
         super().__init__(rows.shape[1], horizon, shuffle, prior=grid)
 
     def draw_means(self, world: int | Words) -> Floats:
-        luck = uniforms(world, INSTANCE, np.arange(1))[..., 0]
+        draw = uniforms(world, INSTANCE, np.arange(1))[..., 0]
         edges = self.prior.weights.cumsum()
-        means: Floats = self.prior.means[np.searchsorted(edges, luck * edges[-1])]
+        means: Floats = self.prior.means[np.searchsorted(edges, draw * edges[-1])]
         return means

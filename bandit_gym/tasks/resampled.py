@@ -52,15 +52,15 @@ class Data(MultiArmed):
         if not self.redraws:
             return self.fixed_means
         sizes, firsts = np.diff(self.starts), self.starts[:-1]
-        luck = uniforms(world, INSTANCE, np.arange(len(self.counts)))
-        weights = gammaincinv(self.counts + np.repeat(2 / sizes, sizes), luck)
+        draw = uniforms(world, INSTANCE, np.arange(len(self.counts)))
+        weights = gammaincinv(self.counts + np.repeat(2 / sizes, sizes), draw)
         self.edges = np.concatenate([[0.0], weights.cumsum()])
         return np.add.reduceat(weights * self.payoffs, firsts) / np.add.reduceat(weights, firsts)
 
-    def payoff(self, arm: int, luck: float) -> float:
+    def payoff(self, arm: int, draw: float) -> float:
         # Entry k of the table owns the stretch from edges[k] to edges[k + 1]: bisect for it.
         first, end = self.starts[self.order[arm]], self.starts[self.order[arm] + 1]
-        point = self.edges[first] + luck * (self.edges[end] - self.edges[first])
+        point = self.edges[first] + draw * (self.edges[end] - self.edges[first])
         while end - first > 1:
             middle = (first + end) >> 1
             if point < self.edges[middle]:

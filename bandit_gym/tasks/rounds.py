@@ -37,6 +37,6 @@ class Table(RewardSequence):
         if self.horizon > rounds:
             raise InputError(f"horizon is {self.horizon:,}, but the table has {rounds:,} rounds")
 
-    def deal(self, action: Any) -> Floats:
+    def rewards_of_round(self, action: Any) -> Floats:
         rewards: Floats = self.table[self.played].copy()
         return rewards

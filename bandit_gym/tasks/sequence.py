@@ -48,39 +48,35 @@ class RewardSequence(Task):
     ) -> None:
         action = "mixture" if flag("mixture", mixture) else "arm"
         super().__init__(names, horizon, feedback=feedback, action=action, **bounded(*limits))
-        self.moves: Any = Mixture(self.n_arms) if mixture else OneArm(self.n_arms)
+        self.action_kind: Any = Mixture(self.n_arms) if mixture else OneArm(self.n_arms)
         self.low, self.high = limits
 
     @abstractmethod
-    def deal(self, action: Any) -> Floats:
+    def rewards_of_round(self, action: Any) -> Floats:
         """This round's rewards, as a new array. An adaptive adversary looks at the action."""
 
     def reset(self, world: int) -> None:
         self.world, self.played, self.best_total = world, 0, 0.0
         self.pulls = np.zeros(self.n_arms)
         self.totals = np.zeros(self.n_arms)
-        self.screen = AllRewards(self.n_arms) if self.problem.feedback == "full" else NoRewards()
+        self.observer = AllRewards(self.n_arms) if self.problem.feedback == "full" else NoRewards()
 
     def observe(self) -> Any:
-        return self.screen.observation
+        return self.observer.observation
 
     def accept(self, action: Any) -> Any:
-        return self.moves.accept(action)
+        return self.action_kind.accept(action)
 
     def pull(self, action: Any) -> Outcome:
-        rewards = self.deal(action)
+        rewards = self.rewards_of_round(action)
         # Rounding can carry a mixture just outside the range.
-        reward = min(max(self.moves.earnings(action, rewards), self.low), self.high)
-        self.moves.count(action, self.pulls)
+        reward = min(max(self.action_kind.reward_of(action, rewards), self.low), self.high)
+        self.action_kind.count(action, self.pulls)
         np.add(self.totals, rewards, self.totals)
         best = int(self.totals.argmax())
         regret = float(self.totals[best]) - self.best_total - reward
         self.best_total = float(self.totals[best])
         self.played += 1
-        self.screen.reveal(rewards)
-        return (
-            reward,
-            regret,
-            best,
-            bool(self.totals[self.moves.heaviest(action)] == self.best_total),
-        )
+        self.observer.reveal(rewards)
+        is_best = bool(self.totals[self.action_kind.heaviest(action)] == self.best_total)
+        return reward, regret, best, is_best

@@ -36,16 +36,10 @@ def scramble(word: Word) -> Word:
     return word
 
 
-def world_of(seed: int, episode: int = 0) -> int:
+def world_of(seed: Word, episode: Any = 0) -> Word:
     """The key of all that is random in an episode. It has 63 bits, to fit a signed integer."""
-    return scramble(scramble(seed % WORD) + (episode + 1) * STEP & WORD) >> 1
-
-
-def worlds_of(seeds: Words, episodes: Words) -> Words:
-    """`world_of` over arrays."""
-    words: Any = scramble(seeds) + (episodes + 1) * STEP
-    worlds: Words = scramble(words) >> 1
-    return worlds
+    world: Word = scramble(scramble(seed % WORD) + (episode + 1) * STEP & WORD) >> 1
+    return world
 
 
 def uniform_by_casts(world: int, stream: int, count: int) -> Any:
@@ -76,14 +70,14 @@ def permutation(world: int | Words, length: int) -> Ints:
     return np.argsort(uniforms(world, ORDER, np.arange(length)), kind="stable")
 
 
-def chances_one_by_one(world: int, stream: int, first: int, length: int) -> Floats:
+def uniform_range_by_loop(world: int, stream: int, first: int, length: int) -> Floats:
     draws = np.empty(length)
     for place in range(length):
         draws[place] = uniform(world, stream, first + place)
     return draws
 
 
-@compiled_as(chances_one_by_one)
-def chances(world: int, stream: int, first: int, length: int) -> Floats:
+@compiled_as(uniform_range_by_loop)
+def uniform_range(world: int, stream: int, first: int, length: int) -> Floats:
     """Uniform draws, from number `first` of a stream on."""
     return uniforms(world, stream, np.arange(first, first + length))

@@ -9,7 +9,6 @@ from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bandit_gym.arguments import number, whole
 from bandit_gym.errors import InputError
@@ -106,6 +105,7 @@ def optimal_plan(n_arms: int, horizon: int, prior: BetaPrior) -> Plan:
     states = States(n_arms, horizon)
     means = (prior.alpha + states.wins_of) / (prior.alpha + prior.beta + states.pulls_of)
     layers = states.by_round()
+    bits = 1 << np.arange(len(states.bases))
     values, later, choices = np.zeros(0), None, []
     for keys in reversed(layers):
         worths = np.zeros((len(states.bases), len(keys)))
@@ -115,7 +115,7 @@ def optimal_plan(n_arms: int, horizon: int, prior: BetaPrior) -> Plan:
                 lost, won = values[np.searchsorted(later, states.after_pull(place, keys[rows]))]
             worths[place, rows] = means[codes] * (1 + won) + (1 - means[codes]) * lost
         values, later = worths.max(axis=0), keys
-        choices.append(as_bits(worths >= values * (1 - TIE)))
+        choices.append(bits @ (worths >= values * (1 - TIE)))
 
     keys = np.concatenate(layers[::-1])
     order = np.argsort(keys)
@@ -123,11 +123,3 @@ def optimal_plan(n_arms: int, horizon: int, prior: BetaPrior) -> Plan:
     for table in tables:
         table.flags.writeable = False
     return Plan(float(values[0]), *tables)
-
-
-def as_bits(flags: NDArray[np.bool_]) -> Ints:
-    """A number for each column, whose k-th bit is row k."""
-    bits = np.zeros(flags.shape[1], np.int64)
-    for place, row in enumerate(flags):
-        bits[row] += 1 << place
-    return bits

@@ -21,7 +21,7 @@ LONGEST_HORIZON = 500
 # Closer together near 0 and 1, as posteriors are narrower there.
 SURE_REWARDS = np.sin(np.linspace(0, np.pi / 2, 202)[1:-1]) ** 2
 # A rule never leaves an arm whose mean has less than this chance to be under the sure reward.
-DOUBT = 1e-4
+NEGLIGIBLE = 1e-4
 
 
 class IndexTable(NamedTuple):
@@ -66,7 +66,7 @@ def level_of(indices: Singles, prior: BetaPrior) -> Level:
     means = (alphas / (alphas + betas)).astype(np.float32)
     indices[:] = means[:, None]
     ahead_from = np.searchsorted(means, SURE_REWARDS)
-    safe_from = np.searchsorted(betaincinv(alphas, betas, DOUBT), SURE_REWARDS)
+    safe_from = np.searchsorted(betaincinv(alphas, betas, NEGLIGIBLE), SURE_REWARDS)
     return Level(means, indices, np.maximum(safe_from, ahead_from).tolist(), ahead_from.tolist())
 
 

@@ -12,7 +12,7 @@ from bandit_gym.errors import InputError
 from bandit_gym.protocol import BetaPrior, Floats, Ints, NormalPrior, Problem
 
 
-class Memory(ABC):
+class Summary(ABC):
     """Each env's pulls and total reward by arm. Methods take the numbers of the envs concerned."""
 
     def __init__(self, problem: Problem, num_envs: int) -> None:
@@ -22,12 +22,12 @@ class Memory(ABC):
         self.pulls = np.zeros((num_envs, problem.n_arms))
         self.totals = np.zeros((num_envs, problem.n_arms))
         self.rounds = np.zeros(num_envs)
-        self.space = spaces.Box(-LARGEST, LARGEST, self.recall().shape[1:], np.float32)
+        self.space = spaces.Box(-LARGEST, LARGEST, self.observations().shape[1:], np.float32)
 
-    def forget(self, envs: Ints) -> None:
+    def clear(self, envs: Ints) -> None:
         self.pulls[envs] = self.totals[envs] = self.rounds[envs] = 0
 
-    def note(self, envs: Ints, arms: Ints, rewards: Floats) -> None:
+    def record(self, envs: Ints, arms: Ints, rewards: Floats) -> None:
         self.pulls[envs, arms] += 1
         self.totals[envs, arms] += rewards
         self.rounds[envs] += 1
@@ -36,22 +36,22 @@ class Memory(ABC):
         return 1 - self.rounds[:, None] / (self.problem.horizon or np.inf)
 
     @abstractmethod
-    def recall(self) -> NDArray[np.float32]:
+    def observations(self) -> NDArray[np.float32]:
         """Every env's observation."""
 
 
-class LastStepMemory(Memory):
-    def note(self, envs: Ints, arms: Ints, rewards: Floats) -> None:
+class LastSteps(Summary):
+    def record(self, envs: Ints, arms: Ints, rewards: Floats) -> None:
         self.pulls[envs] = self.totals[envs] = 0
-        super().note(envs, arms, rewards)
+        super().record(envs, arms, rewards)
 
-    def recall(self) -> NDArray[np.float32]:
+    def observations(self) -> NDArray[np.float32]:
         parts = self.pulls, self.totals.sum(axis=1, keepdims=True), self.time_left()
         return np.concatenate(parts, axis=1, dtype=np.float32)
 
 
-class PosteriorMemory(Memory):
-    def recall(self) -> NDArray[np.float32]:
+class Posteriors(Summary):
+    def observations(self) -> NDArray[np.float32]:
         summary = np.empty((*self.pulls.shape, 3), np.float32)
         limits = self.problem.reward_range
         summary[..., 0], summary[..., 1] = self.beta(*limits) if limits else self.normal()
@@ -66,7 +66,7 @@ class PosteriorMemory(Memory):
 
     def normal(self) -> tuple[Any, Any]:
         prior = self.problem.prior if isinstance(self.problem.prior, NormalPrior) else NormalPrior()
-        # The prior counts as this many pulls. A sliver stands for none, when there is no noise.
+        # The prior counts as this many pulls. A tiny number stands for 0, when there is no noise.
         worth = max((self.problem.sigma / prior.std) ** 2, 1e-100)
         means = (worth * prior.mean + self.totals) / (worth + self.pulls)
         return means, prior.std * np.sqrt(worth / (worth + self.pulls))

@@ -52,7 +52,7 @@ def global_state():
 @each_learner
 @pytest.mark.parametrize("preset", ["bandit", "library"])
 @pytest.mark.parametrize("horizon", [1, 101])
-def test_a_life_is_exactly_the_horizon(learner, preset, horizon):
+def test_a_run_is_exactly_the_horizon(learner, preset, horizon):
     assert len(play(learner(preset=preset), horizon=horizon).actions) == horizon
 
 
@@ -73,8 +73,8 @@ def test_the_rewards_units_do_not_change_the_pulls(learner, scale, offset):
 @each_learner
 @pytest.mark.parametrize("horizon", [1, 4])
 def test_no_arm_is_favoured_when_all_pay_the_same(learner, horizon):
-    lives = [play(learner(), lambda *_: 1.0, seed=seed, horizon=horizon) for seed in range(120)]
-    counts = np.bincount([life.actions[-1] for life in lives], minlength=4)
+    runs = [play(learner(), lambda *_: 1.0, seed=seed, horizon=horizon) for seed in range(120)]
+    counts = np.bincount([run.actions[-1] for run in runs], minlength=4)
     assert np.abs(counts - 30).max() < 4 * np.sqrt(120 * 0.25 * 0.75)
 
 
