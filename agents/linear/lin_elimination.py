@@ -4,6 +4,7 @@ import numpy as np
 
 from agents import needs
 from agents.checks import check_reward, known_horizon, noise_scale, optional
+from agents.models.features import as_arms
 from bandit_gym.protocol import Floats, Problem, between_rounds, compiled
 from bandit_gym.registry import Need, register
 from bandit_gym.theory import g_optimal_design
@@ -46,7 +47,7 @@ class LinElimination:
 
     def act(self, observation: Floats) -> int:
         if self.phase == 0:
-            self.features[:] = observation
+            self.features[:] = as_arms(observation, len(self.features), self.features.shape[1])
             self.next_phase()
         return int(self.active[self.turn])
 

@@ -2,8 +2,10 @@ import numpy as np
 
 from agents.checks import noise_scale, optional
 from agents.choice import nearly_best_of
+from agents.models.features import finite
 from agents.models.ridge import model_for, model_needs
 from bandit_gym.arguments import number
+from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats, Problem, compiled
 from bandit_gym.registry import register
 
@@ -18,6 +20,9 @@ class LinThompson:
     By default the scale is sigma for unbounded rewards, and sigma / 4 for bounded ones, whose
     sigma overstates the noise. Agrawal and Goyal (2013) bound the regret at a far larger scale, so
     no bound is reported.
+
+    On rows of features, each arm has its own model, with an intercept, of the reward minus the
+    average reward so far.
     """
 
     def __init__(
@@ -26,6 +31,8 @@ class LinThompson:
         self.given_scale = optional("scale", scale, least=0)
         self.ridge = number("ridge", ridge, above=0)
         self.given_sigma = optional("sigma", sigma, least=0)
+        if scale is not None and sigma is not None:
+            raise InputError("sigma serves only to work out scale; give one of the two")
 
     def reset(self, problem: Problem, rng: np.random.Generator) -> None:
         self.rng = rng
@@ -34,9 +41,10 @@ class LinThompson:
         self.scale = usual if self.given_scale is None else self.given_scale
 
     def act(self, observation: Floats) -> int:
-        return nearly_best_of(self.model.draws(observation, self.scale, self.rng), self.rng)
+        x = self.model.features(observation)
+        return nearly_best_of(finite(self.model.draws(x, self.scale, self.rng), x), self.rng)
 
     def update(
         self, observation: Floats, action: int, reward: float, next_observation: object
     ) -> None:
-        self.model.observe(observation, action, reward)
+        self.model.observe(self.model.features(observation), action, reward)

@@ -4,8 +4,10 @@ import numpy as np
 
 from agents.checks import noise_scale, optional
 from agents.choice import nearly_best_of
+from agents.models.features import finite
 from agents.models.ridge import model_for, model_needs
 from bandit_gym.arguments import number, one_of
+from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats, Problem, compiled
 from bandit_gym.registry import Need, register
 
@@ -28,6 +30,9 @@ class LinUCB:
     real data (Abbasi-Yadkori, Pál and Szepesvári 2011):
 
     alpha = sigma * sqrt(2 * log(T) + log(det V / ridge^d)) + sqrt(ridge) * norm_bound
+
+    On rows of features, each arm has its own model, with an intercept, of the reward minus the
+    average reward so far.
     """
 
     def __init__(
@@ -37,6 +42,8 @@ class LinUCB:
         self.given_alpha = None if isinstance(alpha, str) else optional("alpha", alpha, least=0)
         self.ridge = number("ridge", ridge, above=0)
         self.given_sigma = optional("sigma", sigma, least=0)
+        if self.given_alpha is not None and sigma is not None:
+            raise InputError("sigma serves only to work out alpha; give one of the two")
 
     def reset(self, problem: Problem, rng: np.random.Generator) -> None:
         self.rng = rng
@@ -53,7 +60,8 @@ class LinUCB:
         return self.fixed_alpha
 
     def indices(self, observation: Floats) -> Floats:
-        return self.model.means(observation) + self.alpha() * self.model.widths(observation)
+        x = self.model.features(observation)
+        return finite(self.model.means(x) + self.alpha() * self.model.widths(x), x)
 
     def act(self, observation: Floats) -> int:
         return nearly_best_of(self.indices(observation), self.rng)
@@ -61,4 +69,4 @@ class LinUCB:
     def update(
         self, observation: Floats, action: int, reward: float, next_observation: object
     ) -> None:
-        self.model.observe(observation, action, reward)
+        self.model.observe(self.model.features(observation), action, reward)

@@ -5,33 +5,41 @@ Potter's update in O(d²). Updates of V⁻¹ itself lose half their digits on co
 """
 
 import math
-from typing import NoReturn
+from typing import Any
 
 import numpy as np
 
 from agents import needs
 from agents.checks import check_reward
+from agents.models.features import as_arms, as_row, refuse_features
+from bandit_gym.marks import compiled_as
 from bandit_gym.protocol import Floats, Problem, compiled
 from bandit_gym.registry import Need
 
 MOST_ENTRIES = 10**8
 
 
-def learn(theta: Floats, root: Floats, x: Floats, reward: float) -> float:
-    """Add an example to a model, where root @ root.T is V⁻¹. Returns the growth of log det V."""
-    check_reward(reward)
+def subtract_outer_by_loop(matrix: Floats, left: Floats, right: Floats) -> None:
+    for row in range(len(left)):
+        factor = left[row]
+        for column in range(len(right)):
+            matrix[row, column] -= factor * right[column]
+
+
+@compiled_as(subtract_outer_by_loop)
+def subtract_outer(matrix: Floats, left: Floats, right: Floats) -> None:
+    matrix -= np.outer(left, right)
+
+
+def add_example(root: Floats, x: Floats) -> tuple[Floats, float]:
+    """Add x xᵀ to V, where root @ root.T is V⁻¹. Returns V⁻¹ x and the growth of log det V."""
     whitened = x @ root
-    surprise = float(whitened @ whitened)
-    if not math.isfinite(surprise):
+    variance = float(whitened @ whitened)
+    if not math.isfinite(variance):
         refuse_features(x)
-    gain = root @ whitened / (1 + surprise)
-    theta += gain * (reward - x @ theta)
-    root -= np.outer(gain / (1 + 1 / math.sqrt(1 + surprise)), whitened)
-    return math.log1p(surprise)
-
-
-def refuse_features(x: Floats) -> NoReturn:
-    raise ValueError(f"the features must be finite; got {x}")
+    gain = root @ whitened / (1 + variance)
+    subtract_outer(root, gain / (1 + 1 / math.sqrt(1 + variance)), whitened)
+    return gain, math.log1p(variance)
 
 
 @compiled
@@ -39,11 +47,15 @@ class SharedModel:
     """One model, for tasks in which each arm has features."""
 
     def __init__(self, n_arms: int, n_features: int, ridge: float) -> None:
+        self.n_arms, self.n_features = n_arms, n_features
         self.theta = np.zeros(n_features)
         self.root = np.eye(n_features) / math.sqrt(ridge)
         self.ones = np.ones(n_features)
         self.information = 0.0
         """log(det V / ridge^d)"""
+
+    def features(self, observation: Any) -> Floats:
+        return as_arms(observation, self.n_arms, self.n_features)
 
     def means(self, arms: Floats) -> Floats:
         return arms @ self.theta
@@ -58,26 +70,42 @@ class SharedModel:
         return arms @ (self.theta + scale * (self.root @ rng.standard_normal(len(self.theta))))
 
     def observe(self, arms: Floats, arm: int, reward: float) -> None:
-        self.information += learn(self.theta, self.root, arms[arm], reward)
+        check_reward(reward)
+        gain, growth = add_example(self.root, arms[arm])
+        self.theta += gain * (reward - arms[arm] @ self.theta)
+        self.information += growth
 
 
 @compiled
 class ModelPerArm:
-    """A model for each arm, for tasks that show one row of features."""
+    """A model with an intercept for each arm, for tasks that show one row of features.
+
+    Each predicts the reward minus the average of all rewards so far. So a constant added to the
+    rewards changes nothing, and an arm is taken to be average on rows unlike those it has met.
+    """
 
     def __init__(self, n_arms: int, n_features: int, ridge: float) -> None:
-        self.thetas = np.zeros((n_arms, n_features))
-        self.roots = np.tile(np.eye(n_features) / math.sqrt(ridge), (n_arms, 1, 1))
+        self.n_features = n_features
+        self.thetas = np.zeros((2 * n_arms, n_features + 1))
+        """Each arm's fit to its rewards, then to rewards of 1, which lets the average move."""
+        self.roots = np.tile(np.eye(n_features + 1) / math.sqrt(ridge), (n_arms, 1, 1))
+        self.whitened = np.empty(n_features + 1)
+        """Room for `widths` to work in."""
+        self.count, self.first_reward, self.average = 0, 0.0, 0.0
         self.information = 0.0
         """log(det V / ridge^d) of the block-diagonal V that the models amount to."""
 
+    def features(self, observation: Any) -> Floats:
+        return as_row(observation, self.n_features)
+
     def means(self, row: Floats) -> Floats:
-        return self.thetas @ row
+        fitted = self.thetas @ row
+        return fitted[::2] - self.average * fitted[1::2]
 
     def widths(self, row: Floats) -> Floats:
-        widths = np.zeros(len(self.roots))
+        widths, whitened = np.empty(len(self.roots)), self.whitened
         for arm in range(len(widths)):
-            whitened = row @ self.roots[arm]
+            np.dot(row, self.roots[arm], whitened)
             widths[arm] = math.sqrt(whitened @ whitened)
         return widths
 
@@ -86,7 +114,20 @@ class ModelPerArm:
         return self.means(row) + scale * self.widths(row) * rng.standard_normal(len(self.roots))
 
     def observe(self, row: Floats, arm: int, reward: float) -> None:
-        self.information += learn(self.thetas[arm], self.roots[arm], row, reward)
+        check_reward(reward)
+        gain, growth = add_example(self.roots[arm], row)
+        if self.count == 0:
+            self.first_reward = float(reward)
+        # Measured from the first, rewards lose no digits to a large constant.
+        excess = reward - self.first_reward
+        thetas = self.thetas[2 * arm : 2 * arm + 2]
+        residuals = thetas @ row
+        residuals[0] -= excess
+        residuals[1] -= 1
+        subtract_outer(thetas, residuals, gain)
+        self.count += 1
+        self.average += (excess - self.average) / self.count
+        self.information += growth
 
 
 def model_needs(instead: str) -> tuple[Need, Need]:
@@ -100,6 +141,7 @@ def model_needs(instead: str) -> tuple[Need, Need]:
 
 
 def entries(problem: Problem) -> int:
+    """The size of V, but for any intercepts."""
     return problem.n_features**2 * (problem.n_arms if problem.context == "row" else 1)
 
 
