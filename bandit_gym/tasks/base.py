@@ -58,6 +58,10 @@ class Task(ABC):
         """Start the world that an env's `reset(seed=seed)` would."""
         self.reset(world_of(seed))
 
+    def resets_alike(self) -> bool:
+        """Whether a reset changes only the noise, so that one run may span several episodes."""
+        return False
+
     def observe(self) -> Any:
         """What the agent sees before it acts. An array must never be written to again."""
         return 0

@@ -11,6 +11,7 @@ from bandit_gym.protocol import Floats, compiled
 from bandit_gym.tasks.base import Outcome, Task, bounded
 from bandit_gym.tasks.streams import CONTEXT, NOISE, permutation, uniform
 from bandit_gym.tasks.tables import read_for, reward_range
+from bandit_gym.tasks.ties import gaps_of
 
 CLASSES_SPELT_OUT = 4
 
@@ -43,14 +44,16 @@ class Classification(Task):
         else:
             self.payoffs, self.choices = payoff_matrix(rewards, table.classes)
             self.reading += self.payoffs_in_words(table.classes)
-        self.means = np.nanmean(self.payoffs, axis=2)
-        self.best_arms = self.means.argmax(axis=1)
+        self.regrets = gaps_of(np.nanmean(self.payoffs, 2), np.nanmean(np.abs(self.payoffs), 2))
+        self.best_arms = self.regrets.argmin(axis=1)
+        low, high = reward_range(self.payoffs[~np.isnan(self.payoffs)])
         super().__init__(
             table.classes,
             len(self.labels) if horizon is None else horizon,
             context="row",
             n_features=self.features.shape[1],
-            **bounded(*reward_range(self.payoffs[~np.isnan(self.payoffs)])),
+            norm_bound=high - low,
+            **bounded(low, high),
         )
 
     def payoffs_in_words(self, classes: tuple[str, ...]) -> str:
@@ -71,6 +74,9 @@ class Classification(Task):
         self.pulls = np.zeros(self.n_arms, np.int64)
         self.rows = permutation(world, len(self.labels))
 
+    def resets_alike(self) -> bool:
+        return True
+
     def row(self) -> int:
         if self.played < len(self.rows):
             return int(self.rows[self.played])
@@ -84,7 +90,7 @@ class Classification(Task):
         label = self.labels[self.row()]
         choice = int(uniform(self.world, NOISE, self.played) * self.choices[label, arm])
         best = int(self.best_arms[label])
-        regret = float(self.means[label, best] - self.means[label, arm])
+        regret = float(self.regrets[label, arm])
         self.pulls[arm] += 1
         self.played += 1
         return float(self.payoffs[label, arm, choice]), regret, best, regret == 0.0

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bandit_gym.arguments import array
+from bandit_gym.arguments import array, flag
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats, compiled
 from bandit_gym.tasks.linear import agreed_size
@@ -52,7 +52,7 @@ class Cover(RewardSequence):
         horizon: int = 1000,
         mixture: bool = True,
     ) -> None:
-        if mixture is False:
+        if not flag("mixture", mixture):
             raise InputError("it always takes mixtures; an arm's number counts as one")
         self.given_rows = None if rows is None else checked_rows(rows)
         self.given_target = None if target is None else checked_target(target)

@@ -24,7 +24,7 @@ class Experts(RewardSequence):
 
     def rewards_of_round(self, action: Any) -> Floats:
         draw = uniform_range(self.world, NOISE, self.played * self.n_arms, self.n_arms)
-        return np.where(draw < self.means, 1.0, 0.0)
+        return (draw < self.means) * np.float64(1)
 
 
 @compiled
@@ -67,4 +67,5 @@ class Thresholds(RewardSequence):
     def rewards_of_round(self, action: Any) -> Floats:
         x = uniform(self.world, CONTEXT, self.played)
         label = (x >= self.threshold) != (uniform(self.world, NOISE, self.played) < self.noise)
-        return np.where((x >= self.cuts) == label, 1.0, 0.0)
+        rewards: Floats = ((x >= self.cuts) == label) * 1.0
+        return rewards

@@ -76,8 +76,12 @@ class Linear(GaussianArms):
         if features is None:
             features = unit_vectors(world, CONTEXT, 0, self.n_arms, n_features)
             features.flags.writeable = False
-        self.features = features
-        return features @ theta_in(world, self.given_theta, n_features)
+        self.features, theta = features, theta_in(world, self.given_theta, n_features)
+        self.sizes = np.abs(features) @ np.abs(theta)
+        return features @ theta
+
+    def resets_alike(self) -> bool:
+        return self.given_features is not None and self.given_theta is not None
 
     def observe(self) -> Floats:
         return self.features
@@ -110,6 +114,9 @@ class LinearContextual(Task):
         self.pulls = np.zeros(self.n_arms, np.int64)
         self.theta = theta_in(world, self.given_theta, self.n_features)
         self.draw_arms()
+
+    def resets_alike(self) -> bool:
+        return self.given_theta is not None
 
     def draw_arms(self) -> None:
         first = self.played * self.n_arms * self.n_features

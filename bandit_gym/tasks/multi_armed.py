@@ -11,12 +11,15 @@ from bandit_gym.arguments import flag, number
 from bandit_gym.protocol import Floats, GridPrior
 from bandit_gym.tasks.base import Outcome, Task, bounded
 from bandit_gym.tasks.streams import Words, permutation, uniform
+from bandit_gym.tasks.ties import gaps_of
 
 
 class MultiArmed(Task):
     """A subclass gives either `fixed_means` or `draw_means`, and says how an arm pays."""
 
     fixed_means: Floats
+    sizes: Floats | None = None
+    """The size of the terms that each mean is summed from, in the order of the names."""
 
     def __init__(
         self, names: tuple[str, ...] | int, horizon: int, shuffle: bool, **known: Any
@@ -25,6 +28,9 @@ class MultiArmed(Task):
         self.shuffle = flag("shuffle", shuffle)
         self.prior = self.problem.prior
         self.means: Floats = np.empty(0)
+
+    def resets_alike(self) -> bool:
+        return not self.shuffle and hasattr(self, "fixed_means")
 
     def draw_means(self, world: int | Words) -> Floats:
         """The arms' means, in the order of their names. A column of worlds gives a row each."""
@@ -46,8 +52,8 @@ class MultiArmed(Task):
                 self.problem = replace(self.problem, prior=shuffled)
         if means is not self.means:
             self.means = means
-            self.best_arm = int(means.argmax())
-            self.gaps = means[self.best_arm] - means
+            self.gaps = gaps_of(means, None if self.sizes is None else self.sizes[self.order])
+            self.best_arm = int(self.gaps.argmin())
 
     def pull(self, arm: int) -> Outcome:
         count = int(self.pulls[arm]) + 1

@@ -41,6 +41,9 @@ class Data(MultiArmed):
         self.payoffs, self.counts, self.starts = table.payoffs, table.counts, table.starts
         self.fixed_means = table.means
         self.edges = np.concatenate([[0.0], self.counts.cumsum()])
+        firsts = self.starts[:-1]
+        self.sizes = np.add.reduceat(self.counts * np.abs(self.payoffs), firsts)
+        self.sizes /= np.add.reduceat(self.counts, firsts)
         super().__init__(
             table.names,
             int(self.counts.sum()) if horizon is None else horizon,
@@ -48,12 +51,15 @@ class Data(MultiArmed):
             **bounded(*reward_range(self.payoffs)),
         )
 
+    def resets_alike(self) -> bool:
+        return not (self.shuffle or self.redraws)
+
     def draw_means(self, world: int | Words) -> Floats:
         if not self.redraws:
             return self.fixed_means
-        sizes, firsts = np.diff(self.starts), self.starts[:-1]
+        lengths, firsts = np.diff(self.starts), self.starts[:-1]
         draw = uniforms(world, INSTANCE, np.arange(len(self.counts)))
-        weights = gammaincinv(self.counts + np.repeat(2 / sizes, sizes), draw)
+        weights = gammaincinv(self.counts + np.repeat(2 / lengths, lengths), draw)
         self.edges = np.concatenate([[0.0], weights.cumsum()])
         return np.add.reduceat(weights * self.payoffs, firsts) / np.add.reduceat(weights, firsts)
 

@@ -9,6 +9,7 @@ from bandit_gym.arguments import flag
 from bandit_gym.protocol import Floats, compiled
 from bandit_gym.tasks.actions import Mixture, OneArm
 from bandit_gym.tasks.base import Outcome, Task, bounded
+from bandit_gym.tasks.ties import add_rewards, first_to_reach
 
 
 @compiled
@@ -58,7 +59,7 @@ class RewardSequence(Task):
     def reset(self, world: int) -> None:
         self.world, self.played, self.best_total = world, 0, 0.0
         self.pulls = np.zeros(self.n_arms)
-        self.totals = np.zeros(self.n_arms)
+        self.totals, self.errors = np.zeros(self.n_arms), np.zeros(self.n_arms)
         self.observer = AllRewards(self.n_arms) if self.problem.feedback == "full" else NoRewards()
 
     def observe(self) -> Any:
@@ -72,11 +73,12 @@ class RewardSequence(Task):
         # Rounding can carry a mixture just outside the range.
         reward = min(max(self.action_kind.reward_of(action, rewards), self.low), self.high)
         self.action_kind.count(action, self.pulls)
-        np.add(self.totals, rewards, self.totals)
-        best = int(self.totals.argmax())
-        regret = float(self.totals[best]) - self.best_total - reward
-        self.best_total = float(self.totals[best])
+        totals, errors = self.totals, self.errors
+        leader = add_rewards(totals, errors, rewards)
+        regret = float(totals[leader]) - self.best_total - reward
+        self.best_total = float(totals[leader])
         self.played += 1
         self.observer.reveal(rewards)
-        is_best = bool(self.totals[self.action_kind.heaviest(action)] == self.best_total)
-        return reward, regret, best, is_best
+        level, arm = self.best_total - errors[leader], self.action_kind.heaviest(action)
+        is_best = bool(totals[arm] + errors[arm] >= level)
+        return reward, regret, first_to_reach(totals, errors, level), is_best

@@ -1,6 +1,7 @@
 """What the tasks made from users' tables share."""
 
 import inspect
+import math
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -26,4 +27,4 @@ def read_for(task: object, reader: Callable[..., Arrays], data: Any, **arguments
 def reward_range(rewards: Floats) -> tuple[float, float]:
     """The smallest and largest reward, one apart if they are equal."""
     low, high = float(rewards.min()), float(rewards.max())
-    return low, high if high > low else low + 1
+    return low, high if high > low else max(low + 1, math.nextafter(low, math.inf))
