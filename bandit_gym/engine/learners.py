@@ -9,7 +9,7 @@ import numpy as np
 
 from bandit_gym.engine.loop import Run
 from bandit_gym.envs import spaces
-from bandit_gym.envs.env import observation_of
+from bandit_gym.envs.env import action_for, observation_of
 
 
 class OutOfPulls(BaseException):
@@ -21,9 +21,8 @@ class SingleRunEnv(gym.Env[Any, Any]):
 
     def __init__(self, run: Run, on_round: Callable[[], None]) -> None:
         self._run, self._on_round = run, on_round
-        self.observation_space = run.task.observation_space or spaces.observation_space(
-            run.task.problem
-        )
+        own = run.task.observation_space
+        self.observation_space = spaces.observation_space(run.task.problem) if own is None else own
         self.action_space = spaces.action_space(run.task.problem)
 
     def reset(
@@ -36,7 +35,7 @@ class SingleRunEnv(gym.Env[Any, Any]):
         run, task = self._run, self._run.task
         if run.round == run.last_round:
             raise OutOfPulls
-        reward = run.pull(action)
+        reward = run.pull(action_for(task, action))
         run.end_round()
         self._on_round()
         return observation_of(task), reward, run.round == run.last_round, False, {}

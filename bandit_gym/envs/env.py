@@ -1,5 +1,6 @@
 """The one Gymnasium environment, which serves every task."""
 
+import copy
 import operator
 import pkgutil
 import sys
@@ -7,6 +8,7 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 
 from bandit_gym.arguments import one_of
 from bandit_gym.envs import render, spaces
@@ -15,6 +17,7 @@ from bandit_gym.tasks.base import Task
 from bandit_gym.tasks.custom import build_task
 from bandit_gym.tasks.streams import world_of
 
+UNKNOWN_SEED = -1  # Gymnasium's `np_random_seed` once a generator has been assigned
 RESET_INFO = {"regret": 0.0, "cumulative_regret": 0.0, "best_arm": -1, "is_best": False}
 
 
@@ -42,8 +45,7 @@ class BanditEnv(gym.Env[Any, Any]):
             print(self.task.reading.encode(encoding, "backslashreplace").decode(encoding))
         self.observation_space = spaces.observation_space(self.problem)
         self.action_space = spaces.action_space(self.problem)
-        self._seed: int | None = None
-        self._episode = 0
+        self._episode: int | None = None
         self._rounds_left = 0
         self._regret = 0.0
 
@@ -60,21 +62,21 @@ class BanditEnv(gym.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        if seed is not None or self._seed is None:
-            super().reset(seed=None if seed is None else operator.index(seed))
-            self._seed, self._episode = self.np_random_seed, 0
+        super().reset(seed=None if seed is None else operator.index(seed))
+        self._episode = 0 if seed is not None or self._episode is None else self._episode + 1
+        if self.np_random_seed == UNKNOWN_SEED:
+            self.task.reset(world_of(int(self.np_random.integers(2**63))))
         else:
-            self._episode += 1
-        self.task.reset(world_of(self._seed, self._episode))
+            self.task.reset(world_of(self.np_random_seed, self._episode))
         self._rounds_left, self._regret = self.task.horizon, 0.0
         return observation_of(self.task), dict(RESET_INFO)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self._rounds_left:
-            state = "has not begun" if self._seed is None else "has ended"
+            state = "has not begun" if self._episode is None else "has ended"
             raise gym.error.ResetNeeded(f"the episode {state}; call reset() before step()")
         task = self.task
-        reward, regret, best_arm, is_best = task.pull(task.accept(action))
+        reward, regret, best_arm, is_best = task.pull(task.accept(action_for(task, action)))
         self._rounds_left -= 1
         self._regret += regret
         info = {
@@ -88,12 +90,32 @@ class BanditEnv(gym.Env[Any, Any]):
     def render(self) -> Any:
         if self.render_mode is None:
             return None
-        if self._seed is None:
+        if self._episode is None:
             raise gym.error.ResetNeeded("the episode has not begun; call reset() before render()")
         played = self.task.horizon - self._rounds_left
         title = f"round {played:,} of {self.task.horizon:,}, regret {self._regret:.4g}"
         draw = render.as_text if self.render_mode == "ansi" else render.as_picture
         return draw(title, self.arm_names, self.task.pulls)
+
+
+class BanditEnvWithHorizon(gym.wrappers.TimeLimit[Any, Any]):
+    """What `gym.make` builds: a `BanditEnv` whose length `TimeAwareObservation` can find.
+
+    It never truncates, and stays out of the spec, where a limit would cut a larger `horizon=`.
+    """
+
+    metadata = BanditEnv.metadata
+
+    def __init__(self, **arguments: Any) -> None:
+        env = BanditEnv(**arguments)
+        super().__init__(env, env.task.horizon)
+
+    @property
+    def spec(self) -> EnvSpec | None:  # type: ignore[override]
+        return self.env.spec
+
+    def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
+        return self.env.step(action)
 
 
 def resolved(task_class: str | type) -> Any:
@@ -103,4 +125,13 @@ def resolved(task_class: str | type) -> Any:
 def observation_of(task: Task) -> Any:
     """The task's observation, as the caller's own copy."""
     observation = task.observe()
-    return observation.copy() if type(observation) is np.ndarray else observation
+    if type(observation) is int:
+        return observation
+    return observation.copy() if type(observation) is np.ndarray else copy.deepcopy(observation)
+
+
+def action_for(task: Task, action: Any) -> Any:
+    """The action as the task takes it. All-zero weights are in the space, and favour no arm."""
+    if task.problem.action == "mixture" and np.array_equal(action, np.zeros(task.n_arms)):
+        return np.ones(task.n_arms)
+    return action

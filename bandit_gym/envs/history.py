@@ -56,7 +56,7 @@ class VectorHistoryWrapper(VectorWrapper):
         _, rewards, terminated, truncated, info = self.env.step(actions)
         playing = np.flatnonzero(~self._ended)
         self._summary.clear(np.flatnonzero(self._ended))
-        self._summary.record(playing, np.asarray(actions)[playing], rewards[playing])
+        self._summary.record(playing, np.asarray(actions, int)[playing], rewards[playing])
         self._ended = terminated | truncated
         if self._resets_at_once and self._ended.any():
             ended, finals = np.flatnonzero(self._ended), self._summary.observations()

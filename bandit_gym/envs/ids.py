@@ -2,7 +2,8 @@
 
 import gymnasium as gym
 
-ENTRY_POINT = "bandit_gym.envs.env:BanditEnv"
+ENTRY_POINT = "bandit_gym.envs.env:BanditEnvWithHorizon"
+BARE_ENTRY_POINT = "bandit_gym.envs.env:BanditEnv"
 VECTOR_ENTRY_POINT = "bandit_gym.envs.vector:BanditVectorEnv"
 
 TASKS_BY_MODULE = {
@@ -41,4 +42,5 @@ def register_task(env_id: str, task_class: type) -> None:
 
 def registered_ids() -> list[str]:
     """The ids of all bandit tasks in Gymnasium's registry."""
-    return [name for name, spec in gym.registry.items() if spec.entry_point == ENTRY_POINT]
+    ours = ENTRY_POINT, BARE_ENTRY_POINT
+    return [name for name, spec in gym.registry.items() if spec.entry_point in ours]

@@ -1,6 +1,6 @@
 """Many copies of a synthetic multi-armed task, stepped as arrays."""
 
-import operator
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,12 +10,14 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from bandit_gym.arguments import one_of, whole
-from bandit_gym.envs.env import RESET_INFO, BanditEnv
+from bandit_gym.envs.env import RESET_INFO, UNKNOWN_SEED, BanditEnv
 from bandit_gym.errors import InputError
 from bandit_gym.tasks.multi_armed import SyntheticArms
 from bandit_gym.tasks.streams import WORD, permutation, uniforms, world_of
+from bandit_gym.tasks.ties import gaps_of
 
 MAX_CELLS = 10**8
+USE_SYNC = 'pass vectorization_mode="sync", and any autoreset_mode inside vector_kwargs'
 
 
 class BanditVectorEnv(VectorEnv[Any, Any, Any]):
@@ -28,10 +30,11 @@ class BanditVectorEnv(VectorEnv[Any, Any, Any]):
         self,
         num_envs: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
         **arguments: Any,
     ) -> None:
         if arguments.get("render_mode") is not None:
-            raise InputError('to render, pass vectorization_mode="sync"')
+            raise InputError(f"to render, {USE_SYNC}")
         single = BanditEnv(**arguments)
         assert isinstance(single.task, SyntheticArms)
         self.task, self.problem = single.task, single.problem
@@ -46,9 +49,12 @@ class BanditVectorEnv(VectorEnv[Any, Any, Any]):
         self.observation_space = batch_space(single.observation_space, self.num_envs)
         self.action_space = batch_space(single.action_space, self.num_envs)
         self._row_starts = np.arange(self.num_envs) * self.task.n_arms
-        self._seeds: Any = np.random.SeedSequence().generate_state(self.num_envs, np.uint64)
+        self._limit = math.inf
+        if max_episode_steps not in (None, -1):  # as in gym.make
+            self._limit = whole("max_episode_steps", max_episode_steps)
+        self._seeds = np.zeros(self.num_envs, np.uint64)
         self._episodes = np.zeros(self.num_envs, np.uint64)
-        self._rounds_left: int | None = None
+        self._played: int | None = None
 
     def reset(
         self,
@@ -57,49 +63,62 @@ class BanditVectorEnv(VectorEnv[Any, Any, Any]):
         options: dict[str, Any] | None = None,
     ) -> tuple[Any, dict[str, Any]]:
         if options and not np.all(options.get("reset_mask", True)):
-            raise InputError('to reset only some copies, pass vectorization_mode="sync"')
-        self._episodes += 1
-        for place, each in enumerate(self._listed(seed)):
-            if each is not None:
-                self._seeds[place], self._episodes[place] = whole("seed", each, least=0) % WORD, 0
+            raise InputError(f"to reset only some copies, {USE_SYNC}")
+        self._reseed(seed)
         self._worlds = world_of(self._seeds, self._episodes)
         shape = self.num_envs, self.task.n_arms
         means = np.broadcast_to(self.task.draw_means(self._worlds[:, None]), shape)
         if self.task.shuffle:
             means = np.take_along_axis(means, permutation(self._worlds[:, None], shape[1]), axis=1)
-        self._means = means.ravel()
-        self._best_arms, self._best_means = means.argmax(1), means.max(1)
+        gaps = gaps_of(means)
+        self._means, self._gaps, self._best_arms = means.ravel(), gaps.ravel(), gaps.argmin(1)
         self._pulls = np.zeros(means.size, np.int64)
-        self._rounds_left, self._regrets = self.task.horizon, np.zeros(self.num_envs)
+        self._played, self._regrets = 0, np.zeros(self.num_envs)
         info = {key: self._each(value) for key, value in RESET_INFO.items()}
         return self._each(0), self._with_masks(info)
 
-    def _listed(self, seed: Any) -> Sequence[int | None]:
+    def _reseed(self, seed: Any) -> None:
+        """Set each copy's seed and episode, as `BanditEnv` would."""
+        seeds = self._listed(seed)
+        super().reset(seed=next((each for each in seeds if each is not None), None))
+        if self.np_random_seed == UNKNOWN_SEED:
+            self._seeds[:] = self.np_random.integers(2**63, size=self.num_envs)
+            self._episodes[:] = 0
+        elif self._played is None:
+            self._seeds[:] = [each % WORD for each in self._listed(self.np_random_seed)]
+        else:
+            self._episodes += 1
+        for place, each in enumerate(seeds):
+            if each is not None:
+                self._seeds[place], self._episodes[place] = each % WORD, 0
+
+    def _listed(self, seed: Any) -> Sequence[Any]:
         if seed is None:
             return []
         if not np.iterable(seed):
-            return range(operator.index(seed), operator.index(seed) + self.num_envs)
+            first = whole("seed", seed, least=0)
+            return range(first, first + self.num_envs)
         if len(seeds := list(seed)) != self.num_envs:
             raise InputError(f"there are {self.num_envs} envs, but {len(seeds)} seeds")
-        return seeds
+        return [None if each is None else whole("seed", each, least=0) for each in seeds]
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
-        if self._rounds_left is None:
+        if self._played is None:
             raise gym.error.ResetNeeded("the episodes have not begun; call reset() before step()")
-        if self._rounds_left == 0:
+        if self._played in (self.task.horizon, self._limit):
             observations, info = self.reset()
             return observations, self._each(0.0), self._each(False), self._each(False), info
         rewards, info = self._pull(self._checked(actions))
-        self._rounds_left -= 1
-        ended = self._rounds_left == 0
-        if ended and self.autoreset_mode is AutoresetMode.SAME_STEP:
+        self._played += 1
+        terminated, truncated = self._played == self.task.horizon, self._played == self._limit
+        if (terminated or truncated) and self.autoreset_mode is AutoresetMode.SAME_STEP:
             final = {"final_obs": self._each(0).astype(object), "final_info": info}
             info = self._with_masks(final) | self.reset()[1]
-        return self._each(0), rewards, self._each(ended), self._each(False), info
+        return self._each(0), rewards, self._each(terminated), self._each(truncated), info
 
     def _checked(self, actions: Any) -> Any:
         arms, n_arms = np.asarray(actions), self.task.n_arms
-        fits = arms.shape == (self.num_envs,) and arms.dtype.kind in "iu"
+        fits = arms.shape == (self.num_envs,) and arms.dtype.kind in "biu"
         if not fits or arms.min() < 0 or arms.max() >= n_arms:
             wanted = f"{self.num_envs} integers from 0 to {n_arms - 1}"
             raise InputError(f"the actions must be {wanted}; got {actions!r}")
@@ -108,8 +127,7 @@ class BanditVectorEnv(VectorEnv[Any, Any, Any]):
     def _pull(self, arms: Any) -> tuple[Any, dict[str, Any]]:
         cells = self._row_starts + arms
         self._pulls[cells] = counts = self._pulls[cells] + 1
-        means = self._means[cells]
-        regrets = self._best_means - means
+        means, regrets = self._means[cells], self._gaps[cells]
         self._regrets += regrets
         info = {
             "regret": regrets,

@@ -8,6 +8,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from gymnasium.wrappers import TimeAwareObservation
 from support import ENV_IDS, arguments_for, make
 
 from bandit_gym import InputError
@@ -117,3 +118,27 @@ def test_renders_the_pulls(env_id):
 def test_refuses_bad_arguments(env_id, arguments, message):
     with pytest.raises(InputError, match=message):
         make(env_id, **arguments)
+
+
+def test_an_assigned_generator_decides_the_episodes(env_id):
+    def episodes(seed, used=False):
+        env = make(env_id)
+        if used:
+            env.reset(seed=7)
+        env.np_random = np.random.default_rng(seed)
+        assert env.np_random_seed == -1
+        return [(env.reset(), play(env, 30)) for _ in range(2)]
+
+    np.testing.assert_equal(episodes(1), episodes(1, used=True))
+    if env_id not in ("Bandit-Alternating-v0", "Bandit-Table-v0"):  # nothing in them is random
+        assert repr(episodes(1)) != repr(episodes(2))
+
+
+def test_time_aware_observation_finds_the_horizon_and_the_spec_sets_no_limit(env_id):
+    env = make(env_id, horizon=4)
+    timed = TimeAwareObservation(env, normalize_time=True)
+    timed.reset(seed=0)
+    assert [step[0][-1] for step in play(timed, 4)] == [0.25, 0.5, 0.75, 1]
+    longer = gym.make(env.spec, horizon=6)
+    longer.reset(seed=0)
+    assert [step[2:4] for step in play(longer, 6)] == [(False, False)] * 5 + [(True, False)]

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support import FRUIT, make
+from support import FRUIT, make, race
 
-from bandit_gym import InputError
+from bandit_gym import AgentError, InputError
 
 STEPS = pd.DataFrame({"left": [1.0, 0.0, 0.5], "right": [0.0, 3.0, 0.25]})
 
@@ -75,7 +75,9 @@ def test_a_mixture_is_scaled_to_sum_to_one_and_an_arm_counts_as_one():
     assert (rewards, infos[0]["is_best"]) == ((0.25, 1.5, 0.25), False)
 
 
-@pytest.mark.parametrize("weights", [[0, 0], [-1, 2], [np.nan, 1], [1, 0, 0], [[1, 0]], [1, [0]]])
+@pytest.mark.parametrize(
+    "weights", [[0, 0, 0], [-1, 2], [np.nan, 1], [1, 0, 0], [[1, 0]], [1, [0]]]
+)
 def test_bad_weights_are_refused(weights):
     with pytest.raises(InputError, match="2 finite weights"):
         play(make("Bandit-Alternating-v0", mixture=True), [weights])
@@ -112,6 +114,7 @@ def test_the_cover_adversary_punishes_the_largest_error():
         ("Classification", {"rewards": [[1, 0], [0, 1]]}, "a row for each true class"),
         ("Classification", {"label": None}, "pass label="),
         ("Table", {"horizon": 201}, "has 200 rounds"),
+        ("Cover", {"mixture": np.False_}, "always takes mixtures"),
         ("Cover", {"rows": [[2, 0]]}, "at most 1"),
         ("Cover", {"target": [0.5, 0.6]}, "sums to 1.1"),
     ],
@@ -119,3 +122,31 @@ def test_the_cover_adversary_punishes_the_largest_error():
 def test_refuses_bad_arguments(name, arguments, message):
     with pytest.raises(InputError, match=message):
         make(f"Bandit-{name}-v0", **arguments)
+
+
+class NoWeights:
+    def reset(self, problem, rng): ...
+    def update(self, observation, action, reward, next_observation): ...
+    def act(self, observation):
+        return np.zeros(2)
+
+
+class LearnsNoWeights:
+    def learn(self, env, problem, rng):
+        while True:
+            env.step(env.action_space.low)
+
+
+def test_all_zero_weights_are_equal_weights_to_an_env_but_a_fault_in_an_agent():
+    arguments = {"data": STEPS, "mixture": True}
+    assert play(make("Bandit-Table-v0", **arguments), [[0, 0]] * 3)[2] == (0.5, 1.5, 0.375)
+    results = race("Bandit-Table-v0", [LearnsNoWeights()], env_kwargs=arguments, runs=1)
+    assert results.runs["total_reward"][0] == 2.375
+    with pytest.raises(AgentError, match="not all zero"):
+        race("Bandit-Table-v0", [NoWeights()], env_kwargs=arguments, runs=1)
+
+
+def test_a_table_of_one_huge_value_has_a_range():
+    env = make("Bandit-Classification-v0", rewards=np.full((3, 3), 1e20))
+    low, high = env.unwrapped.problem.reward_range
+    assert low < high

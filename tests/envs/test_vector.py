@@ -96,3 +96,38 @@ def test_wrappers_pass_the_checker_and_refuse_other_families(wrapper):
         check_env(wrapper(make("Bandit-BernoulliPrior-v0").unwrapped))
     with pytest.raises(InputError, match="multi-armed"):
         wrapper(make("Bandit-Experts-v0"))
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("limit", [3, 4, 9, -1])
+def test_a_time_limit_truncates_as_in_the_sync_env(mode, limit):
+    env_id = "Bandit-GaussianPrior-v0"
+    native = gym.make_vec(env_id, 3, autoreset_mode=mode, horizon=4, max_episode_steps=limit)
+    expected = trajectory(sync(env_id, mode, max_episode_steps=limit))
+    np.testing.assert_equal(trajectory(native), expected)
+
+
+def first_rewards(envs, **seed):
+    envs.reset(**seed)
+    return envs.step([0, 1])[1].tolist()
+
+
+def test_the_reported_seed_replays_the_episodes():
+    envs = gym.make_vec("Bandit-TwoArm-v0", 2)
+    assert first_rewards(envs) == first_rewards(envs, seed=envs.np_random_seed)
+    envs.reset(seed=np.int64(5))
+    assert envs.np_random_seed == 5
+
+
+def test_an_assigned_generator_decides_the_episodes():
+    envs, rewards = gym.make_vec("Bandit-TwoArm-v0", 2), []
+    for seed in (1, 2, 1):
+        envs.np_random = np.random.default_rng(seed)
+        rewards.append(first_rewards(envs))
+    assert rewards[0] == rewards[2] != rewards[1]
+
+
+def test_booleans_are_in_the_action_space_and_are_played():
+    envs = wrappers.VectorLastStep(gym.make_vec("Bandit-TwoArm-v0", 2))
+    envs.reset(seed=0)
+    assert envs.step(np.array([True, False]))[0][:, :2].tolist() == [[0, 1], [1, 0]]
