@@ -28,10 +28,45 @@ class Moments:
         self.squares = self.squares + ((rows - centre) ** 2).sum(axis=0) + shift**2 * before * share
         self.mean = self.mean + shift * share
 
+    @property
+    def spread(self) -> Any:
+        return np.sqrt(self.squares / max(self.count, 1))
+
     def standardise(self, values: Floats) -> Floats:
-        spread = np.sqrt(self.squares / self.count)
+        spread = self.spread
         standard: Floats = (values - self.mean) / np.where(spread > 0, spread, 1.0)
         return standard
+
+
+class TrimmedMoments(Moments):
+    """Moments that a few wild values cannot move, however early they come.
+
+    Each column's most extreme values are left out. Once the rest give a scale, further outliers
+    are clipped: they widen the spread gradually, and so only if they keep coming.
+    """
+
+    LEFT_OUT_AT_EACH_END = 4
+    LEAST_ROWS = 16
+    # In deviations. The first is large, so that a rare category is no outlier.
+    OUTLIER, CLIPPED_TO = 100.0, 5.0
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        super().__init__()
+        self.extremes = np.empty((0, *shape))
+
+    def has_scale(self) -> Any:
+        return (self.spread > 0) & (self.count >= self.LEAST_ROWS)
+
+    def add(self, rows: Floats) -> None:
+        ordered, end = np.sort(np.concatenate([self.extremes, rows]), 0), self.LEFT_OUT_AT_EACH_END
+        if len(ordered) <= 2 * end:
+            self.extremes = ordered
+            return
+        self.extremes = np.concatenate([ordered[:end], ordered[-end:]])
+        inner, spread = ordered[end:-end], self.spread
+        is_outlier = self.has_scale() & (np.abs(inner - self.mean) > self.OUTLIER * spread)
+        clipped = self.mean + np.sign(inner - self.mean) * self.CLIPPED_TO * spread
+        super().add(np.where(is_outlier, clipped, inner))
 
 
 class RewardFromFirst(gym.RewardWrapper[Any, Any]):
@@ -70,14 +105,22 @@ class StandardFeatures(gym.ObservationWrapper[Any, Any, Any]):
     # A rare category is many deviations from its mean, and would throw the weights far.
     MOST_DEVIATIONS = 5.0
 
+    # Where outliers widen a feature's spread this many times, it is scaled without them.
+    MOST_WIDENING = 10.0
+
     def __init__(self, env: gym.Env[Any, Any]) -> None:
         super().__init__(env)
-        self.moments = Moments()
-        most = self.MOST_DEVIATIONS
-        self.observation_space = gym.spaces.Box(-most, most, env.observation_space.shape)
+        shape, most = env.observation_space.shape or (), self.MOST_DEVIATIONS
+        self.moments, self.trimmed = Moments(), TrimmedMoments(shape[1:] or shape)
+        self.observation_space = gym.spaces.Box(-most, most, shape)
 
     def observation(self, observation: Floats) -> np.ndarray:
-        self.moments.add(np.atleast_2d(observation))
-        deviations = self.moments.standardise(observation)
+        values, moments, trimmed = np.asarray(observation, np.float64), self.moments, self.trimmed
+        moments.add(np.atleast_2d(values))
+        trimmed.add(np.atleast_2d(values))
+        has_outliers = trimmed.has_scale() & (moments.spread > self.MOST_WIDENING * trimmed.spread)
+        deviations = moments.standardise(values)
+        if has_outliers.any():
+            deviations = np.where(has_outliers, trimmed.standardise(values), deviations)
         clipped = deviations.clip(-self.MOST_DEVIATIONS, self.MOST_DEVIATIONS)
-        return np.asarray(clipped / np.sqrt(observation.shape[-1]), dtype=np.float32)
+        return np.asarray(clipped / np.sqrt(values.shape[-1]), dtype=np.float32)

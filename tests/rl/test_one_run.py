@@ -12,6 +12,7 @@ import pytest
 import torch
 
 from agents.rl import A2C, DQN, PPO
+from agents.rl.scaling import StandardFeatures
 from bandit_gym.envs import spaces
 from bandit_gym.protocol import Problem
 
@@ -150,5 +151,31 @@ def test_it_finds_the_best_expert(learner, action):
         horizon=500,
         feedback="full",
         action=action,
+    )
+    assert np.mean(env.rewards[250:]) > 0.75
+
+
+@pytest.mark.parametrize("wild", [[0], [100], [0, 1, 2], range(0, 400, 40)], ids=str)
+def test_wild_values_do_not_flatten_a_feature(wild):
+    rng = np.random.default_rng(0)
+    rows = np.c_[rng.normal(size=400), rng.integers(2, size=400)]
+    rows[list(wild)] = 1e10, -1e10
+    problem = Problem(n_arms=2, context="row", n_features=2)
+    scaler = StandardFeatures(Scripted(problem, None, lambda _: None))
+    scaled = np.array([scaler.observation(row) for row in rows])
+    deviations = np.delete(scaled, list(wild), axis=0)[200:].std(axis=0) * np.sqrt(2)
+    assert deviations == pytest.approx(1, abs=0.3)
+
+
+def test_ppo_learns_despite_one_row_with_a_huge_feature():
+    sizes = iter([1, 1, 1e10, *[1] * 500])
+    env = play(
+        PPO(),
+        pay=lambda row, arm: float(arm == (row[0] > 0)),
+        show=lambda rng: rng.normal(size=1) * next(sizes),
+        n_arms=2,
+        horizon=500,
+        context="row",
+        n_features=1,
     )
     assert np.mean(env.rewards[250:]) > 0.75
