@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import NoReturn
 
+import numpy as np
+
 from bandit_gym.arguments import number
 from bandit_gym.protocol import Floats, Problem
 from bandit_gym.theory.bounds import log_confidence
@@ -57,9 +59,19 @@ def check_reward(reward: float) -> None:
 
 def unit_reward(reward: float, low: float, high: float) -> float:
     """A bounded reward, scaled to [0, 1]."""
+    reward = float(reward)  # NumPy would compare and scale a float32 in its own precision
     if not low <= reward <= high:
-        refuse_reward(reward, low, high)
+        reward = nearest_end(reward, low, high)
     return (reward - low) / (high - low)
+
+
+def nearest_end(reward: float, low: float, high: float) -> float:
+    """The end of the range that was rounded outwards to this, as float32(0.1) and 3 * 0.1 are."""
+    end = high if reward > high else low
+    is_single = abs(end) < 3e38 and reward == float(np.float32(end))
+    if not (is_single or abs(reward - end) <= 1e-15 * max(abs(low), abs(high))):
+        refuse_reward(reward, low, high)
+    return end
 
 
 def refuse_reward(reward: float, low: float, high: float) -> NoReturn:

@@ -9,7 +9,8 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
-from agents.rl.overrides import Settings, merged
+from agents.rl.observations import require_arm_features, with_plain_observations
+from agents.rl.overrides import Settings, has_hidden_layers, merged
 from agents.rl.policies import BanditActorCritic, BanditQ
 from agents.rl.scaling import RewardFromFirst, StandardFeatures, StandardRewards
 from bandit_gym.envs import spaces
@@ -34,6 +35,8 @@ def build(
     if tuned:
         policy = BanditQ if algorithm == "DQN" else BanditActorCritic
         if problem.context in ("fixed-arms", "changing-arms"):
+            if not has_hidden_layers(settings):
+                require_arm_features(env.observation_space, problem)
             settings = merged(settings, {"policy_kwargs": {"arm_features": problem.n_features}})
     model: BaseAlgorithm = getattr(stable_baselines3, algorithm)(
         policy, _adapted(env, problem, algorithm, tuned), seed=seed, device="cpu", **settings
@@ -60,6 +63,7 @@ def check_settings(algorithm: str, settings: Settings, problem: Problem, tuned: 
 
 
 def _adapted(env: gym.Env[Any, Any], problem: Problem, algorithm: str, tuned: bool) -> VecEnv:
+    env = with_plain_observations(env)
     if isinstance(env.observation_space, gym.spaces.Box):
         env = FlatObservation(StandardFeatures(env) if tuned else env)
     if problem.action == "mixture" and algorithm != "DQN":

@@ -2,7 +2,9 @@
 
 import copy
 import math
+import reprlib
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import gymnasium as gym
@@ -29,26 +31,39 @@ class Foreign(Task):
         self.source = source
         self.env: Any = None
         sample = self.fresh_env()
+        self.has_own_problem = problem is None
         problem = problem or getattr(sample.unwrapped, "problem", None)
         if not isinstance(problem, Problem):
             raise InputError(
                 "say what agents may know of this env: problem=Problem(n_arms=…, horizon=…)"
             )
-        if problem.action != "arm" or sample.action_space != gym.spaces.Discrete(problem.n_arms):
+        actions: Any = sample.action_space
+        is_discrete = isinstance(actions, gym.spaces.Discrete)
+        if problem.action != "arm" or not is_discrete or actions.n != problem.n_arms:
             raise InputError(
                 f"the problem needs the actions Discrete({problem.n_arms}), and action='arm';"
-                f" the env has {sample.action_space}"
+                f" the env has {actions}"
             )
+        self.first_action = int(actions.start)
         self.observation_space = sample.observation_space
-        if isinstance(sample.unwrapped, BanditEnv):
-            self.measures = sample.unwrapped.task.measures
         sample.close()
         super().__init__(
             problem.n_arms, problem.horizon if horizon is None else horizon, **fields_of(problem)
         )
+        if isinstance(sample.unwrapped, BanditEnv):
+            self.measures = sample.unwrapped.task.measures
+            require_one_problem(sample, sample.unwrapped.task, self.horizon)
 
     def fresh_env(self) -> gym.Env[Any, Any]:
-        env = copy.deepcopy(self.source) if isinstance(self.source, gym.Env) else self.source()
+        if isinstance(self.source, gym.Env):
+            try:
+                return copy.deepcopy(self.source)
+            except (TypeError, copy.Error) as error:
+                raise InputError(
+                    f"each run needs a copy of the env, which fails: {error}."
+                    " Pass a function that makes the env"
+                ) from None
+        env = self.source()
         if not isinstance(env, gym.Env):
             raise InputError(f"the function must return a Gymnasium env; got {env!r}")
         return env
@@ -63,7 +78,10 @@ class Foreign(Task):
         if self.env is not None:
             self.env.close()
         self.env, self.pulls = self.fresh_env(), np.zeros(self.n_arms, np.int64)
-        self.observation = copy.copy(self.env.reset(seed=world)[0])
+        self.observation = copy.deepcopy(self.env.reset(seed=world)[0])
+        if self.has_own_problem:
+            # A reset that shuffles the arms shuffles their prior too.
+            self.problem = replace(self.problem, prior=self.env.unwrapped.problem.prior)
 
     def observe(self) -> Any:
         return self.observation
@@ -72,9 +90,30 @@ class Foreign(Task):
         return float(self.env.unwrapped.task.measured(name))
 
     def pull(self, arm: int) -> Outcome:
-        observation, reward, terminated, truncated, info = self.env.step(arm)
+        observation, reward, terminated, truncated, info = self.env.step(self.first_action + arm)
+        reward, regret = float(reward), float(info.get("regret", math.nan))
+        if not math.isfinite(reward) or math.isinf(regret):
+            raise ValueError(
+                f"the env's reward, and any regret, must be finite; got the reward {reward}"
+                f" and the info {reprlib.repr(info)}"
+            )
         self.pulls[arm] += 1
         if (terminated or truncated) and self.pulls.sum() < self.horizon:
             observation, _ = self.env.reset()
-        self.observation = copy.copy(observation)
-        return float(reward), float(info.get("regret", math.nan)), -1, info.get("is_best", math.nan)
+        self.observation = copy.deepcopy(observation)
+        return reward, regret, -1, info.get("is_best", math.nan)
+
+
+def require_one_problem(env: gym.Env[Any, Any], task: Task, horizon: int) -> None:
+    """Refuse a run in the middle of which one of our envs would start another problem."""
+    length = task.horizon
+    while isinstance(env, gym.Wrapper):
+        if isinstance(env, gym.wrappers.TimeLimit):
+            length = min(length, env._max_episode_steps)
+        env = env.env
+    if horizon > length and not task.resets_alike():
+        raise InputError(
+            f"the horizon is {horizon:,}, but the env ends after {length:,} pulls and would start"
+            f" afresh in mid-run; make it with horizon={horizon} and no shorter time limit, or"
+            " pass its id"
+        )
