@@ -30,8 +30,8 @@ CASES = {
     "ten-arms": Case("Bernoulli", 2000, {}),
     "138-arms": Case("Bernoulli", 10_000, {"means": evenly(138, 0.5)}),
     "rare-clicks": Case("Bernoulli", 15_000, {"means": evenly(3, 0.015)}),
-    "short-life": Case("BernoulliPrior", 100, {}),
-    "long-life": Case("TwoArm", 100_000, {}),
+    "short-run": Case("BernoulliPrior", 100, {}),
+    "long-run": Case("TwoArm", 100_000, {}),
     "contexts": Case("LinearContextual", 10_000, {}),
     "expert-mixtures": Case("Experts", 2000, {"mixture": True}),
 }

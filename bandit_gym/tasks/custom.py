@@ -11,6 +11,7 @@ from bandit_gym.errors import InputError
 from bandit_gym.marks import is_compiled
 from bandit_gym.protocol import CustomTask, Problem, compiled
 from bandit_gym.tasks.base import Outcome, Task, fields_of
+from bandit_gym.tasks.ties import ROUNDING
 
 
 def build_task(cls: Any, arguments: Mapping[str, Any]) -> Task:
@@ -75,6 +76,8 @@ class Custom(Task):
         means = np.asarray(self.inner.means)
         best = int(means.argmax())
         regret = float(means[best] - means[arm])
+        if regret <= 2 * ROUNDING * abs(means[best]) < np.inf:
+            regret = 0.0
         reward = float(self.inner.pull(arm))
         if not np.isfinite(reward + regret):
             refuse_numbers(reward, means)

@@ -77,3 +77,27 @@ def test_a_strangers_regret_is_used_if_it_gives_one():
 def test_a_strangers_env_needs_a_problem_that_fits(problem, message):
     with pytest.raises(InputError, match=message):
         race(OneStep(), ["ucb"], problem=problem)
+
+
+def test_means_of_your_own_that_differ_by_rounding_are_tied(request):
+    class Sums:
+        problem, means = Problem(n_arms=2, horizon=9), (0.3, 0.1 + 0.2)
+
+        def reset(self, rng): ...
+        def pull(self, arm):
+            return 0.0
+
+    bandit_gym.register_task("Sums-v0", Sums)
+    request.addfinalizer(lambda: gym.registry.pop("Sums-v0"))
+    assert race("Sums-v0", ["random"], runs=2).summary["best_arm_share"][0] == 1
+
+
+def test_a_problem_is_known_by_more_digits_than_it_prints(tmp_path):
+    def play(chance):
+        prior = bandit_gym.GridPrior(np.array([[chance, 0.5]]), np.ones(1))
+        problem = Problem(n_arms=2, horizon=3, prior=prior)
+        race(OneStep, ["random"], problem=problem, runs=1, out=tmp_path)
+
+    play(0.25)
+    with pytest.raises(InputError, match="its task had other code"):
+        play(0.25 + 1e-12)

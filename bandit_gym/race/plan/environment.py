@@ -71,5 +71,5 @@ def make_task(env: Any, env_kwargs: Mapping[str, Any], problem: Problem | None) 
     else:
         source = env if isinstance(env, gym.Env) else partial(env, **arguments)
     task = Foreign(source, problem, horizon)
-    task.code = code_hash(source)
+    task.code = code_hash(source) + code_hash(problem)[:16]
     return task
