@@ -11,12 +11,15 @@ from bandit_gym.arguments import flag, number
 from bandit_gym.protocol import Floats, GridPrior
 from bandit_gym.tasks.base import Outcome, Task, bounded
 from bandit_gym.tasks.streams import Words, permutation, uniform
+from bandit_gym.tasks.ties import gaps_of
 
 
 class MultiArmed(Task):
     """A subclass gives either `fixed_means` or `draw_means`, and says how an arm pays."""
 
     fixed_means: Floats
+    sizes: Floats | None = None
+    """The size of the terms that each mean is summed from, in the order of the names."""
 
     def __init__(
         self, names: tuple[str, ...] | int, horizon: int, shuffle: bool, **known: Any
@@ -26,12 +29,15 @@ class MultiArmed(Task):
         self.prior = self.problem.prior
         self.means: Floats = np.empty(0)
 
+    def resets_alike(self) -> bool:
+        return not self.shuffle and hasattr(self, "fixed_means")
+
     def draw_means(self, world: int | Words) -> Floats:
         """The arms' means, in the order of their names. A column of worlds gives a row each."""
         return self.fixed_means
 
     @abstractmethod
-    def payoff(self, arm: int, luck: float) -> float:
+    def payoff(self, arm: int, draw: float) -> float:
         """The arm's reward, from a uniform draw."""
 
     def reset(self, world: int) -> None:
@@ -46,8 +52,8 @@ class MultiArmed(Task):
                 self.problem = replace(self.problem, prior=shuffled)
         if means is not self.means:
             self.means = means
-            self.best_arm = int(means.argmax())
-            self.gaps = means[self.best_arm] - means
+            self.gaps = gaps_of(means, None if self.sizes is None else self.sizes[self.order])
+            self.best_arm = int(self.gaps.argmin())
 
     def pull(self, arm: int) -> Outcome:
         count = int(self.pulls[arm]) + 1
@@ -60,7 +66,7 @@ class SyntheticArms(MultiArmed):
     """Arms whose payoff follows from their mean alone, so that many can be played at once."""
 
     @abstractmethod
-    def payoffs(self, means: Floats, luck: Floats) -> Floats:
+    def payoffs(self, means: Floats, draw: Floats) -> Floats:
         """`payoff` over arrays."""
 
 
@@ -70,11 +76,11 @@ class BernoulliArms(SyntheticArms):
     def __init__(self, n_arms: int, horizon: int, shuffle: bool, **known: Any) -> None:
         super().__init__(n_arms, horizon, shuffle, **bounded(0.0, 1.0), **known)
 
-    def payoff(self, arm: int, luck: float) -> float:
-        return 1.0 if luck < self.means[arm] else 0.0
+    def payoff(self, arm: int, draw: float) -> float:
+        return 1.0 if draw < self.means[arm] else 0.0
 
-    def payoffs(self, means: Floats, luck: Floats) -> Floats:
-        return (luck < means).astype(np.float64)
+    def payoffs(self, means: Floats, draw: Floats) -> Floats:
+        return (draw < means).astype(np.float64)
 
 
 class GaussianArms(SyntheticArms):
@@ -86,8 +92,8 @@ class GaussianArms(SyntheticArms):
         self.sigma = number("sigma", sigma, least=0)
         super().__init__(n_arms, horizon, shuffle, sigma=self.sigma, **known)
 
-    def payoff(self, arm: int, luck: float) -> float:
-        return float(self.means[arm] + self.sigma * ndtri(luck))
+    def payoff(self, arm: int, draw: float) -> float:
+        return float(self.means[arm] + self.sigma * ndtri(draw))
 
-    def payoffs(self, means: Floats, luck: Floats) -> Floats:
-        return means + self.sigma * ndtri(luck)
+    def payoffs(self, means: Floats, draw: Floats) -> Floats:
+        return means + self.sigma * ndtri(draw)

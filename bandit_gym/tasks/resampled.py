@@ -53,6 +53,9 @@ class Data(MultiArmed):
         self.edges = np.concatenate([[0.0], self.counts.cumsum()])
         self.resamples = self.model is None and len(table.payoffs) > 0
         self.is_normal = not (self.resamples or table.is_rate)
+        if self.resamples:
+            totals = np.add.reduceat(self.counts * np.abs(self.payoffs), self.starts[:-1])
+            self.sizes = totals / table.pulls
         self.deviations = np.empty(0)
         if self.is_normal:
             self.deviations = np.sqrt(reward_variances(table.pulls, table.variances))
@@ -75,6 +78,9 @@ class Data(MultiArmed):
         split = self.table_pulls[self.order] / self.table_pulls.sum()
         # From the gaps, so that equal arms give exactly 0.
         return float((self.pulls.sum() * split - self.pulls) @ self.gaps)
+
+    def resets_alike(self) -> bool:
+        return not (self.shuffle or self.redraws)
 
     def draw_means(self, world: int | Words) -> Floats:
         if not self.redraws:

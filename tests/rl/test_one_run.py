@@ -12,6 +12,7 @@ import pytest
 import torch
 
 from agents.rl import A2C, DQN, PPO
+from agents.rl.scaling import StandardFeatures
 from bandit_gym.envs import spaces
 from bandit_gym.protocol import Problem
 
@@ -52,7 +53,7 @@ def global_state():
 @each_learner
 @pytest.mark.parametrize("preset", ["bandit", "library"])
 @pytest.mark.parametrize("horizon", [1, 101])
-def test_a_life_is_exactly_the_horizon(learner, preset, horizon):
+def test_a_run_is_exactly_the_horizon(learner, preset, horizon):
     assert len(play(learner(preset=preset), horizon=horizon).actions) == horizon
 
 
@@ -73,8 +74,8 @@ def test_the_rewards_units_do_not_change_the_pulls(learner, scale, offset):
 @each_learner
 @pytest.mark.parametrize("horizon", [1, 4])
 def test_no_arm_is_favoured_when_all_pay_the_same(learner, horizon):
-    lives = [play(learner(), lambda *_: 1.0, seed=seed, horizon=horizon) for seed in range(120)]
-    counts = np.bincount([life.actions[-1] for life in lives], minlength=4)
+    runs = [play(learner(), lambda *_: 1.0, seed=seed, horizon=horizon) for seed in range(120)]
+    counts = np.bincount([run.actions[-1] for run in runs], minlength=4)
     assert np.abs(counts - 30).max() < 4 * np.sqrt(120 * 0.25 * 0.75)
 
 
@@ -150,5 +151,31 @@ def test_it_finds_the_best_expert(learner, action):
         horizon=500,
         feedback="full",
         action=action,
+    )
+    assert np.mean(env.rewards[250:]) > 0.75
+
+
+@pytest.mark.parametrize("wild", [[0], [100], [0, 1, 2], range(0, 400, 40)], ids=str)
+def test_wild_values_do_not_flatten_a_feature(wild):
+    rng = np.random.default_rng(0)
+    rows = np.c_[rng.normal(size=400), rng.integers(2, size=400)]
+    rows[list(wild)] = 1e10, -1e10
+    problem = Problem(n_arms=2, context="row", n_features=2)
+    scaler = StandardFeatures(Scripted(problem, None, lambda _: None))
+    scaled = np.array([scaler.observation(row) for row in rows])
+    deviations = np.delete(scaled, list(wild), axis=0)[200:].std(axis=0) * np.sqrt(2)
+    assert deviations == pytest.approx(1, abs=0.3)
+
+
+def test_ppo_learns_despite_one_row_with_a_huge_feature():
+    sizes = iter([1, 1, 1e10, *[1] * 500])
+    env = play(
+        PPO(),
+        pay=lambda row, arm: float(arm == (row[0] > 0)),
+        show=lambda rng: rng.normal(size=1) * next(sizes),
+        n_arms=2,
+        horizon=500,
+        context="row",
+        n_features=1,
     )
     assert np.mean(env.rewards[250:]) > 0.75
