@@ -1,0 +1,120 @@
+"""What `Bandit-Data-v0` pays and tells agents, for each kind of table and of means."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from support import AB_TABLE, make, race
+
+from bandit_gym import DataWarning, InputError, Problem
+from bandit_gym.tasks.resampled import Data
+
+MOMENTS = pd.DataFrame(
+    {"arm": ["a", "b", "c"], "trials": [101, 201, 101], "mean": [1, 3, 9], "variance": [0, 16, 100]}
+)
+DEVIATIONS = {"a": np.sqrt(33), "b": np.sqrt(33), "c": 10}  # the pooled variance is 33
+ORDERS = [0.0] * 380 + list(range(1, 20)) + [200]
+REVENUE = pd.DataFrame({"arm": ["a"] * 400 + ["b"] * 400, "revenue": ORDERS + [9.0] * 400})
+
+few_runs = pytest.mark.filterwarnings("ignore:An interval over runs")
+
+
+def worlds(task, count):
+    return np.array([task.draw_means(world) for world in range(count)])
+
+
+def rewards(task, name, count):
+    arm = [task.names[place] for place in task.order].index(name)
+    return task.means[arm], [task.pull(arm)[0] for _ in range(count)]
+
+
+def test_shrunk_rates_are_drawn_anew_hidden_and_really_paid():
+    task = Data(AB_TABLE, "shrunk")
+    drawn = worlds(task, 1000)
+    assert (abs(drawn.mean(axis=0) - task.model.shrunk_means) < 4 * stats.sem(drawn)).all()
+    assert len(np.unique(drawn[:, 0])) == 1000
+    task.start(1)
+    assert task.problem == Problem(n_arms=3, horizon=1000, reward_range=(0, 1))
+    rate, paid = rewards(task, "new", 10_000)
+    assert stats.binomtest(int(sum(paid)), 10_000, rate).pvalue > 1e-4
+
+
+@pytest.mark.parametrize("means", ["observed", "posterior", "shrunk"])
+def test_a_table_of_means_pays_each_arms_own_variance_or_the_pooled_one(means):
+    task = Data(MOMENTS, means, shuffle=True)
+    assert (task.problem, task.has_theorems) == (Problem(n_arms=3, horizon=403, sigma=10), True)
+    orders = set()
+    for seed in range(3):
+        task.start(seed)
+        orders.add(tuple(task.order))
+        for name, deviation in DEVIATIONS.items():
+            mean, paid = rewards(task, name, 1000)
+            assert stats.kstest(paid, stats.norm(mean, deviation).cdf).pvalue > 1e-4
+    assert len(orders) > 1
+
+
+def test_a_table_of_means_is_taken_as_true_or_drawn_from_a_flat_prior():
+    assert worlds(Data(MOMENTS), 2).tolist() == [[1, 3, 9]] * 2
+    drawn = worlds(Data(MOMENTS, "posterior"), 1000)[:, 2]
+    assert stats.kstest(drawn, stats.norm(9, 10 / np.sqrt(101)).cdf).pvalue > 1e-4
+
+
+@pytest.mark.parametrize("means", ["observed", "posterior", "shrunk"])
+def test_revenue_has_its_own_deviation_and_only_the_bounds_that_hold(means):
+    problem, is_normal = Data(REVENUE, means).problem, means == "shrunk"
+    assert problem.sigma == pytest.approx(np.std(ORDERS, ddof=1))
+    assert problem.reward_range == (None if is_normal else (0, 200))
+    with warnings.catch_warnings(action="ignore", category=DataWarning):
+        settings = {"env_kwargs": {"data": REVENUE, "means": means}, "runs": 2, "compile": False}
+        bound = race("Bandit-Data-v0", ["ucb"], **settings).summary["bound"].item()
+    assert np.isfinite(bound) == is_normal
+
+
+@pytest.mark.parametrize("means", ["observed", "posterior"])
+@pytest.mark.parametrize(
+    "data", [AB_TABLE.assign(conversions=[40, 43, 10]), MOMENTS.assign(mean=[1, 8, 9])]
+)
+def test_a_table_that_cannot_tell_its_arms_apart_points_to_shrunk_means(data, means):
+    with pytest.warns(DataWarning, match="cannot tell its best arm.*means='shrunk'"):
+        Data(data, means)
+    with warnings.catch_warnings(action="error"):
+        Data(data, "shrunk")
+        Data(AB_TABLE, means)
+        Data(MOMENTS, means)
+
+
+@pytest.mark.parametrize(
+    ("data", "means", "message"),
+    [
+        (AB_TABLE[:1], "shrunk", "only one"),
+        (pd.DataFrame({"arm": list("aabb"), "reward": [2, 2, 3, 3]}), "shrunk", "vary"),
+        (MOMENTS.assign(variance=0), "observed", "vary"),
+    ],
+)
+def test_a_table_that_cannot_be_played_is_refused(data, means, message):
+    with pytest.raises(InputError, match=message):
+        make("Bandit-Data-v0", data=data, means=means)
+
+
+def test_the_gain_is_over_the_tables_own_uneven_split():
+    task = Data(AB_TABLE, shuffle=True)
+    for seed in range(6):
+        task.start(seed)
+        rewards(task, "new", 100)
+        assert task.gain == pytest.approx(100 * (0.3 - 190 / 1000))
+
+
+@few_runs
+@pytest.mark.parametrize("data", [AB_TABLE, REVENUE], ids=["rates", "revenue"])
+def test_all_agents_meet_the_same_worlds_compiled_or_not(data):
+    kwargs = {"data": data, "means": "shrunk", "shuffle": True}
+    settings = {"env_kwargs": kwargs, "runs": 3, "horizon": 60, "record": True}
+    plain = race("Bandit-Data-v0", ["etc", "random"], compile=False, **settings)
+    fast = race("Bandit-Data-v0", ["etc"], **settings)
+    np.testing.assert_array_equal(fast.rewards["etc"], plain.rewards["etc"])
+    pd.testing.assert_frame_equal(fast.runs, plain.runs[:3])
+    ceilings = (plain.runs["gain"] + plain.runs["cumulative_regret"]).to_numpy().reshape(2, 3)
+    assert ceilings[0] == pytest.approx(ceilings[1])
+    assert len(set(ceilings[0].round(6))) == 3
