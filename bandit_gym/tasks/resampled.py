@@ -65,6 +65,10 @@ class Data(MultiArmed):
             if (deviation := deviation_of_amounts(table)) < noise["sigma"]:
                 # It is no sub-Gaussian scale, so the theorems do not hold with it.
                 noise["sigma"], self.has_theorems = deviation, False
+                self.reading += (
+                    f"\nAgents are told sigma={deviation:.4g}, the largest standard deviation of an"
+                    " arm. Those that work from the rewards' range explore more than that needs."
+                )
         pulls = int(table.pulls.sum())
         super().__init__(table.names, pulls if horizon is None else horizon, shuffle, **noise)
         if self.model:
