@@ -61,9 +61,9 @@ def test_the_grid_holds_the_long_tails_of_a_table_with_no_successes_or_no_failur
 
 @pytest.mark.parametrize("pulls", [10**7, 10**12])
 def test_rates_from_huge_counts_agree_with_the_normal_model(pulls):
-    rates = 0.04 + np.array([0, 1, 3]) * np.sqrt(0.04 * 0.96 / pulls)
-    counted = of_rates(np.rint(rates * pulls), [pulls] * 3)
-    normal = normal_model([pulls] * 3, rates, rates * (1 - rates))
+    rates = 0.04 + np.tile([0, 1, 2.5], 10) * np.sqrt(0.04 * 0.96 / pulls)
+    counted = of_rates(np.rint(rates * pulls), [pulls] * 30)
+    normal = normal_model([pulls] * 30, rates, rates * (1 - rates))
     assert counted.chance_equal == pytest.approx(normal.chance_equal, rel=0.01)
     assert np.diff(counted.shrunk_means) == pytest.approx(np.diff(normal.shrunk_means), rel=0.01)
 

@@ -45,14 +45,14 @@ def test_shrunk_rates_are_drawn_anew_hidden_and_really_paid():
 def test_a_table_of_means_pays_each_arms_own_variance_or_the_pooled_one(means):
     task = Data(MOMENTS, means, shuffle=True)
     assert (task.problem, task.has_theorems) == (Problem(n_arms=3, horizon=403, sigma=10), True)
-    orders = set()
-    for seed in range(3):
+    last_arms = set()
+    for seed in range(8):
         task.start(seed)
-        orders.add(tuple(task.order))
+        last_arms.add(task.order[-1])
         for name, deviation in DEVIATIONS.items():
-            mean, paid = rewards(task, name, 1000)
+            mean, paid = rewards(task, name, 400)
             assert stats.kstest(paid, stats.norm(mean, deviation).cdf).pvalue > 1e-4
-    assert len(orders) > 1
+    assert len(last_arms) > 1
 
 
 def test_a_table_of_means_is_taken_as_true_or_drawn_from_a_flat_prior():
