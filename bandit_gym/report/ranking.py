@@ -80,8 +80,9 @@ def winners_in_words(tables: Tables) -> list[str]:
     if tables.winners is None:
         return []
     measure, lead = tables.ranked_by, tables.lead
+    which = f" {measure.label}" if lead else ""
     return [
-        f"Best setting: {one_line(name, 120)}. On fresh seeds it has"
+        f"Best setting: {one_line(name, 120)}. On fresh seeds it has{which}"
         f" {with_margin(row[measure.name], margin(row[measure.error], row['runs']))}"
         f" (it won with {figure(row['in_sweep'])})."
         + (f" Its {lead.label} there is {with_intervals(lead, [row])[0]}." if lead else "")

@@ -43,6 +43,7 @@ def draw_panel(tables: Tables, name: str, axes: Axes, measure: Measure) -> None:
         x, y, low, high = zip(*sorted(points), strict=True)
         drawn += axes.plot(x, y, marker="o", ms=4, **styles[label]._asdict())
         axes.vlines(x, low, high, color=styles[label].color)
+        axes.plot(x + x, low + high, "_", color=styles[label].color)  # intervals hide each other
     if measure.baseline:
         axes.axhline(0, color="0.3", linewidth=1)
     if is_numeric(values) and 0 < 10 * min(values) <= max(values):
