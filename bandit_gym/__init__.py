@@ -22,10 +22,13 @@ from bandit_gym.protocol import (
 
 if TYPE_CHECKING:
     from bandit_gym import theory
+    from bandit_gym.advice.advising import advise
+    from bandit_gym.advice.result import Advice
     from bandit_gym.api import Results, compare, load
     from bandit_gym.checkup import check
 
 __all__ = [
+    "Advice",
     "Agent",
     "AgentError",
     "BetaPrior",
@@ -38,6 +41,7 @@ __all__ = [
     "NormalPrior",
     "Problem",
     "Results",
+    "advise",
     "between_rounds",
     "check",
     "compare",
@@ -56,6 +60,10 @@ def __getattr__(name: str) -> Any:
         return importlib.import_module("bandit_gym.theory")
     if name == "check":
         return importlib.import_module("bandit_gym.checkup").check
+    if name == "advise":
+        return importlib.import_module("bandit_gym.advice.advising").advise
+    if name == "Advice":
+        return importlib.import_module("bandit_gym.advice.result").Advice
     if name in __all__:
         return getattr(importlib.import_module("bandit_gym.api"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,5 +1,6 @@
 """Checks on the values that users pass. Each returns the value in one plain type."""
 
+import ast
 import copy
 import inspect
 import math
@@ -101,6 +102,14 @@ def folder_path(name: str, value: object) -> Path:
     if not isinstance(value, str | os.PathLike) or not os.fspath(value).strip():
         raise InputError(f"{name} must be the name of a folder; got {value!r}")
     return Path(value).expanduser()
+
+
+def literal_or_text(text: str) -> Any:
+    """The Python literal that the text spells, or else the text itself."""
+    try:
+        return ast.literal_eval(text.strip())
+    except (ValueError, SyntaxError, TypeError):
+        return text
 
 
 def refuse_unknown(owner: str, given: Collection[str], known: Collection[str]) -> None:

@@ -12,13 +12,14 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from bandit_gym.cli import check, listing, meta_train, report, score, study, train
+from bandit_gym.cli import advise, check, listing, meta_train, report, score, study, train
 from bandit_gym.cli.interrupts import no_interrupt_lost
 from bandit_gym.errors import AgentError, InputError, did_you_mean
 from bandit_gym.files import explained
 
 COMMANDS = {
     "train": train,
+    "advise": advise,
     "list": listing,
     "study": study,
     "check": check,
@@ -76,6 +77,9 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     words = list(sys.argv[1:] if argv is None else argv)
     options, unknown = parser.parse_known_args(words)
     for word in unknown:
+        if "settings" in options and not word.startswith("-"):
+            options.settings.append(word)  # argparse takes no more of them after a flag
+            continue
         command = commands.choices[options.command]
         hint = did_you_mean(word.partition("=")[0], command._option_string_actions)
         raise InputError(f"unknown argument {word!r}{hint} See {command.prog} --help")

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from bandit_gym.arguments import literal_or_text
 from bandit_gym.errors import InputError
 
 
@@ -58,8 +59,6 @@ def add_out(parser: argparse.ArgumentParser, use: str = "write to") -> None:
 
 def assignments(option: str, words: Iterable[str]) -> dict[str, Any]:
     """NAME=VALUE words as a dict. A value that is no Python literal is a string."""
-    from bandit_gym.race.plan.agent_text import literal_or_text
-
     values = {}
     for word in words:
         name, equals, value = (part.strip() for part in word.partition("="))

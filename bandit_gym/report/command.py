@@ -3,7 +3,7 @@
 import shlex
 from typing import Any
 
-from bandit_gym.race.plan.agent_text import literal_or_text
+from bandit_gym.arguments import literal_or_text
 
 
 def command_for(experiment: dict[str, Any]) -> str:

@@ -105,7 +105,7 @@ def test_rare_empty_name_is_called_by_its_row(saved):
 )
 def test_doubt(saved, rows, doubted):
     doubt = read_arms(saved(HEADER + rows)).doubt
-    assert "means='posterior'" in doubt if doubted else doubt is None
+    assert "means='shrunk'" in doubt if doubted else doubt is None
 
 
 @pytest.mark.parametrize(

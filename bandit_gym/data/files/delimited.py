@@ -15,13 +15,14 @@ import pandas as pd
 from bandit_gym.data.files.columns import Column, RawTable, text_of
 from bandit_gym.data.files.header import Row, find_header
 from bandit_gym.data.files.limits import refuse_large_table
-from bandit_gym.data.files.names import counted, quoted, some
+from bandit_gym.data.files.names import counted, folded, quoted, some
 from bandit_gym.data.files.numbers import parse_number
 from bandit_gym.errors import InputError
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 HEAD_ROWS = 300
 LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+WHOLE_LINE = re.compile(r'"(?:[^"]|"")*"\s*')
 MANY_VALUES = 100
 PLAIN = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d+(e[-+]?\d+)?)?")
 
@@ -32,6 +33,25 @@ def find_separator(text: str) -> str:
     sample = re.sub(r"""(?<![^,;\t|\r\n])"(?:[^"]|"")*"|'""", "x", sample)
     dialect = clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS))
     return (dialect and dialect.delimiter) or ","
+
+
+def without_line_quotes(table: RawTable, text: str, expected: Collection[str]) -> str:
+    """Undo the quotes that a spreadsheet puts around lines which it took for one cell each."""
+    for line in islice(_lines(text), 20):
+        if WHOLE_LINE.fullmatch(line) and (inner := line.strip()[1:-1].replace('"', "")):
+            cells = re.split(f"[{''.join(SEPARATORS)}]", inner)
+            if len(cells) > 1 and set(map(folded, cells)) & set(expected):
+                break
+    else:
+        return text
+    rows = list(_rows(table, _lines(text)))
+    if any(any(row[1:]) for row in rows):
+        return text
+    text = "\n".join(row[0] if row else "" for row in rows)
+    table.separator = mark = table.options.separator or find_separator(text)
+    table.notes = [note for note in table.notes if not note.startswith("separated by")]
+    table.notes += [f"separated by {SEPARATORS.get(mark, repr(mark))}", "each line in quotes"]
+    return text
 
 
 def split_text(table: RawTable, text: str, expected: Collection[str]) -> None:

@@ -59,9 +59,17 @@ def parse_cell(text: str) -> dict[str, float]:
 
 
 def number_matrix(
-    table: RawTable, columns: Sequence[Column], *, counts: bool = False, advice: str = ""
+    table: RawTable,
+    columns: Sequence[Column],
+    *,
+    counts: bool = False,
+    advice: str = "",
+    empty: float | None = None,
 ) -> Floats:
-    """A matrix with these columns. `advice` ends a message on a cell; `{name}` is its column."""
+    """A matrix with these columns. Empty cells are refused, or else stand for `empty`.
+
+    `advice` ends a message on a cell; `{name}` is its column.
+    """
     read = {column: _parsed(table, column, counts) for column in columns if column.typed is None}
     mark = table.decimal or _proven_mark(table, read) or _likely_mark(table, read, counts)
     if mark == "," and "decimal commas" not in table.notes:
@@ -71,6 +79,8 @@ def number_matrix(
         values = column.typed
         if values is None:
             values = np.array([each.get(mark, np.nan) for each in read[column]])[column.distinct[1]]
+        if empty is not None:
+            values = np.where(column.holds(""), empty, values)
         wrong = ~(np.abs(values) <= LARGEST)
         if counts and not wrong.any():
             wrong = (values < 0) | (values != np.floor(values)) | (values > MOST_TRIALS)

@@ -16,6 +16,7 @@ from bandit_gym.data.files.delimited import (
     find_separator,
     refuse_swallowed_rows,
     split_text,
+    without_line_quotes,
 )
 from bandit_gym.data.files.limits import refuse_large_table, refuse_past_limit
 from bandit_gym.data.files.names import folded, quoted
@@ -72,7 +73,7 @@ def _read_file(table: RawTable, path: Path, expected: set[str]) -> None:
         text, encoding = _decoded(path.name, content, table.options.encoding)
         table.separator = mark = table.options.separator or find_separator(text)
         table.notes = [encoding, f"separated by {SEPARATORS.get(mark, repr(mark))}"]
-    split_text(table, text, expected)
+    split_text(table, without_line_quotes(table, text, expected), expected)
 
 
 def _file_bytes(path: Path) -> bytes:

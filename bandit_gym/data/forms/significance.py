@@ -29,10 +29,25 @@ def unclear_best_arm(
         mean = np.average(values, weights=weights)
         lead += sign * mean
         variance += np.average((values - mean) ** 2, weights=weights) / weights.sum()
-    if lead > Z_95 * np.sqrt(variance):
+    return None if lead > Z_95 * np.sqrt(variance) else _doubt(names, means, best, second)
+
+
+def unclear_best_mean(
+    names: Sequence[str], pulls: Ints, means: Floats, variances: Floats
+) -> str | None:
+    """The same from means and variances. An arm with one pull is always in doubt."""
+    if len(names) < 2:
         return None
+    best, second = pair = np.argsort(-means, kind="stable")[:2]
+    error = np.sqrt((variances[pair] / pulls[pair]).sum())
+    return (
+        None if means[best] - means[second] > Z_95 * error else _doubt(names, means, best, second)
+    )
+
+
+def _doubt(names: Sequence[str], means: Floats, best: int, second: int) -> str:
     return (
         f"The table cannot tell its best arm, {quoted(names[best])} (mean {means[best]:.4g}), "
         f"from the second, {quoted(names[second])} ({means[second]:.4g}), at the 95% level, so a "
-        "race may take noise for a gain; means='posterior' draws the means anew at each reset."
+        "race may take noise for a gain; means='shrunk' allows for that doubt."
     )

@@ -16,7 +16,7 @@ def is_newest_first(table: RawTable, labels: list[Column]) -> bool:
     times.sort(key=lambda column: ":" in column.text(0)[:3])
     unclear, unread = [], []
     for column in times:
-        steps = [np.diff(values) for values in _possible_times(column)]
+        steps = [np.diff(values) for values in possible_times(column)]
         rises = any((each >= 0).all() for each in steps)
         falls = any((each <= 0).all() for each in steps)
         if rises != falls:
@@ -40,7 +40,7 @@ def _has_time_name(column: Column) -> bool:
     return bool(TIME_NAME.fullmatch(column.title)) and column.title.casefold() != "user"
 
 
-def _possible_times(column: Column) -> list[Floats]:
+def possible_times(column: Column) -> list[Floats]:
     """The times as numbers, under each way to read all of them. Cells with no digit are skipped."""
     texts = pd.Series(column.head(len(column.cells)), dtype=object)
     texts = texts[texts.str.contains(r"\d")]

@@ -3,14 +3,13 @@
 Arguments are Python literals or other agents' texts. Nothing is evaluated.
 """
 
-import ast
 import importlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from bandit_gym.arguments import construct, signature_of
+from bandit_gym.arguments import construct, literal_or_text, signature_of
 from bandit_gym.engine.faults import fault
 from bandit_gym.errors import AgentError, InputError, did_you_mean
 from bandit_gym.race.plan.user_files import class_in, load_class
@@ -96,14 +95,6 @@ def split_arguments(text: str) -> list[str]:
         else:
             arguments[-1] += token
     return [argument.strip() for argument in arguments if argument.strip()]
-
-
-def literal_or_text(text: str) -> Any:
-    """The Python literal that the text spells, or else the text itself."""
-    try:
-        return ast.literal_eval(text.strip())
-    except (ValueError, SyntaxError, TypeError):
-        return text
 
 
 def value_of(text: str, owner: Recipe) -> Any:

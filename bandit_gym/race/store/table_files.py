@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.lib.npyio import NpzFile
 
+from bandit_gym.csv_files import write_csv as write_csv
 from bandit_gym.errors import InputError
 from bandit_gym.files import drafted
 from bandit_gym.race.plan.sweep import changes_task, is_numeric
@@ -25,8 +25,6 @@ SUMMARY = "summary.csv"
 BOARDS, EVENTS = "tensorboard", "events.out.tfevents.{}.bandit-gym"
 REMEDY = "run the race's command again, which goes on from its finished runs"
 TEXT_COLUMNS = ("agent", "name")
-# A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-NEEDS_APOSTROPHE = re.compile(r"(?!-\d+(\.\d+)?\Z)[=+\-@\t\r']")
 
 
 def result_files(experiment: dict[str, Any]) -> list[str]:
@@ -94,20 +92,6 @@ def write_tables(tables: Tables, folder: Path) -> None:
         write_arrays(arrays, folder / RECORD)
     for name in sorted(TABLE_NAMES, key=lambda name: name == "summary"):
         write_csv(getattr(tables, name), folder / f"{name}.csv")
-
-
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    def guard(text: object) -> object:
-        return f"'{text}" if isinstance(text, str) and NEEDS_APOSTROPHE.match(text) else text
-
-    texts = frame.select_dtypes(exclude=["number", "bool"])
-    guarded = {
-        str(name): column.map({text: guard(text) for text in column.unique()})
-        for name, column in texts.items()
-    }
-    with drafted(path) as file:
-        # With CRLF line ends, as the CSV standard has them, a lone CR in a name gets its quotes.
-        frame.assign(**guarded).to_csv(file, index=False, lineterminator="\r\n")
 
 
 def write_arrays(arrays: dict[str, Any], path: Path) -> None:

@@ -1,0 +1,85 @@
+"""Advice as a picture: the means, the differences from the control, and tomorrow's split."""
+
+import io
+import warnings
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from bandit_gym.advice.shown import level, short_name, shown_arms
+from bandit_gym.advice.words import verdict
+from bandit_gym.report.palette import BLUE, GREEN, GREY, RED, SKY
+from bandit_gym.report.text import one_line
+
+if TYPE_CHECKING:
+    from bandit_gym.advice.result import Advice
+
+
+def as_png(advice: "Advice") -> bytes:
+    picture = io.BytesIO()
+    with warnings.catch_warnings():
+        # A name in a script that the font lacks shows as boxes; the tables still have it.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        draw(advice).savefig(picture, format="png", dpi=110)
+    return picture.getvalue()
+
+
+def draw(advice: "Advice") -> Figure:
+    arms = shown_arms(advice)
+    figure = Figure(figsize=(11.5, 1.9 + 0.38 * len(arms)), layout="constrained")
+    means, differences, shares = figure.subplots(1, 3, sharey=True, width_ratios=[4, 4, 3])
+    _draw_means(advice, arms, means)
+    _draw_differences(advice, arms, differences)
+    _draw_shares(arms, shares)
+    means.set_yticks(range(len(arms)), list(map(short_name, arms["name"])), parse_math=False)
+    means.set_ylim(len(arms) - 0.5, -0.5)
+    for axes in figure.axes:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.tick_params(left=False)
+        axes.xaxis.set_major_locator(MaxNLocator(5))
+    title = verdict(advice)[0]
+    if len(arms) < len(advice.arms):
+        title += f" Shown: the control and the {len(arms) - 1} likeliest of {len(advice.arms):,}."
+    title += " The table has warnings: see advice.json." if advice.warnings else ""
+    figure.suptitle(title, x=0.01, ha="left", weight="bold", parse_math=False)
+    return figure
+
+
+def _draw_means(advice: "Advice", arms: pd.DataFrame, axes: Axes) -> None:
+    axes.hlines(range(len(arms)), arms["low"], arms["high"], BLUE, linewidth=2)
+    axes.plot(arms["mean"], range(len(arms)), "o", color=BLUE)
+    axes.set_title(f"Mean, with its {level(advice)} range", loc="left", fontsize="medium")
+    axes.set_xlabel(f"{one_line(advice.unit, 40)} per pull", parse_math=False)
+    if advice.is_rate:
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _draw_differences(advice: "Advice", arms: pd.DataFrame, axes: Axes) -> None:
+    found = advice.differences.set_index("name").reindex(arms["name"])
+    rows = found[["difference", "low", "high"]].to_numpy(float) * (100 if advice.is_rate else 1)
+    axes.axvline(0, color="black", linewidth=0.8)
+    for place, (difference, low, high) in enumerate(rows):
+        if np.isnan(difference):
+            word = "control" if found.index[place] == advice.control else "no day in common"
+            axes.annotate(word, (0, place), (4, 0), textcoords="offset points", va="center")
+            continue
+        colour = GREEN if low > 0 else RED if high < 0 else GREY
+        axes.plot([low, high], [place, place], color=colour, linewidth=2)
+        axes.plot(difference, place, "o", color=colour)
+    title = "Difference from the control" + (", within days" if advice.days else "")
+    axes.set_title(title, loc="left", fontsize="medium")
+    unit = "percentage points" if advice.is_rate else f"{one_line(advice.unit, 40)} per pull"
+    axes.set_xlabel(unit, parse_math=False)
+
+
+def _draw_shares(arms: pd.DataFrame, axes: Axes) -> None:
+    bars = axes.barh(range(len(arms)), arms["next_share"], height=0.55, color=SKY)
+    axes.bar_label(bars, [f"{share:.1%}" for share in arms["next_share"]], padding=3)
+    axes.set_xlim(0, 1.25 * arms["next_share"].max())
+    axes.set_title("Tomorrow's split", loc="left", fontsize="medium")
+    axes.get_xaxis().set_visible(False)
+    axes.spines["bottom"].set_visible(False)

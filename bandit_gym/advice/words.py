@@ -1,0 +1,138 @@
+"""Advice in words and two small tables, for a reader who must decide."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+
+from bandit_gym.advice.shown import Amounts, chance, level, short_name, shown_arms
+from bandit_gym.data.files.names import quoted
+from bandit_gym.inference.hierarchical import PRIOR_EQUAL
+from bandit_gym.report.text import figure, one_line
+
+if TYPE_CHECKING:
+    from bandit_gym.advice.result import Advice
+
+WIDTH, PER = 100, 10_000
+
+
+def in_words(advice: "Advice") -> str:
+    parts = [
+        "\n".join(one_line(line, 2000) for line in advice.reading.splitlines()),
+        *(_wrapped(f"Warning: {warning}") for warning in advice.warnings),
+        _wrapped(" ".join(verdict(advice))),
+        _arms(advice),
+        _differences(advice),
+        "\n".join(map(_wrapped, _notes(advice))),
+    ]
+    return "\n\n".join(parts)
+
+
+def verdict(advice: "Advice") -> tuple[str, str]:
+    """What the test shows, and what to do."""
+    if advice.mismatch:
+        return "Do not act on this test yet.", "First find out why its split is not as planned."
+    if advice.winner is not None:
+        step = "Read the warning above before you stop" if advice.warnings else "You can stop"
+        return (
+            f"{quoted(advice.winner)} wins.",
+            f"It beats every other arm with {level(advice)} confidence, however often you have "
+            f"looked. {step} the test and give it all the traffic.",
+        )
+    chances = advice.arms["chance_best"]
+    name, best = advice.arms["name"].iloc[int(chances.argmax())], float(chances.max())
+    lead = f"{quoted(name)} leads. Its chance of being best is {chance(best)}, which is not proof."
+    if chances.nlargest(2).iloc[1] > best - 1e-6:
+        lead = "No single arm leads."
+    return "No winner yet.", f"{lead} Keep the test running."
+
+
+def _arms(advice: "Advice") -> str:
+    arms, amounts = shown_arms(advice), Amounts(advice)
+    rows = [
+        [
+            arm["name"],
+            f"{arm['pulls']:,}",
+            amounts.mean(arm["mean"]),
+            f"{amounts.mean(arm['low'])} to {amounts.mean(arm['high'])}",
+            chance(arm["chance_best"]),
+            amounts.mean(arm["expected_loss"]),
+            f"{arm['next_share']:.{1 if len(advice.arms) <= 100 else 3}%}",
+        ]
+        for arm in arms.to_dict("records")
+    ]
+    headings = ["arm", "pulls", "mean", f"{level(advice)} range", "chance best", "expected loss"]
+    lines = [f"The mean of {quoted(advice.unit)} per pull. Higher is better."]
+    lines += _aligned([[*headings, "next share"], *rows])
+    if hidden := len(advice.arms) - len(arms):
+        share = 1 - arms["next_share"].sum()
+        lines.append(f"  and {hidden:,} more, which share {share:.1%}. The saved tables list all.")
+    return "\n".join(lines)
+
+
+def _differences(advice: "Advice") -> str:
+    amounts = Amounts(advice)
+    by_name = {row["name"]: row for row in advice.differences.to_dict("records")}
+    rows = [
+        [
+            row["name"],
+            amounts.number(row["difference"], "+"),
+            f"{amounts.number(row['low'], '+')} to {amounts.number(row['high'], '+')}",
+            "better" if row["low"] > 0 else "worse" if row["high"] < 0 else "cannot tell",
+        ]
+        for row in filter(None, map(by_name.get, shown_arms(advice)["name"]))
+    ]
+    title = f"Against the control, {quoted(advice.control)}"
+    title += ", in percentage points" if advice.is_rate else ""
+    title += f", within each of {advice.days:,} days" if advice.days else ""
+    headings = ["arm", "difference", f"{level(advice)} range", "on its own"]
+    return "\n".join([f"{title}:", *_aligned([headings, *rows])])
+
+
+def _notes(advice: "Advice") -> Iterator[str]:
+    if advice.winner is None and not advice.mismatch:
+        yield from _if_unsure(advice)
+    if advice.chance_equal is not None:
+        yield (
+            f"The chance that all arms are equal is {chance(advice.chance_equal)}, from "
+            f"{PRIOR_EQUAL:.0%} before the test."
+        )
+    if advice.model == "hierarchical":
+        yield "Many arms have few successes, so the chances draw them towards their common rate."
+    if advice.mismatch_p is None:
+        yield "The split was not checked. If it was fixed, give its plan to look for lost visitors."
+    elif not advice.mismatch:
+        yield f"The split fits the plan (p = {advice.mismatch_p:.2g})."
+
+
+def _if_unsure(advice: "Advice") -> Iterator[str]:
+    choice = advice.arms.nsmallest(1, "expected_loss").to_dict("records")[0]
+    yield "To earn more while the test runs, split tomorrow's traffic as under 'next share'."
+    yield (
+        f"If you must stop now, choose {quoted(choice['name'])}. Against the best arm, expect it "
+        f"to lose {figure(PER * choice['expected_loss'])} in {quoted(advice.unit)} per {PER:,} "
+        "pulls."
+    )
+    if advice.value_remaining is not None:
+        name = quoted(advice.arms["name"].iloc[int(advice.arms["chance_best"].argmax())])
+        more = f" by more than {advice.value_remaining:.1%} of its mean"
+        yield (
+            f"Value remaining: with a 95% chance, no arm beats {name}"
+            f"{more if advice.value_remaining else ''}."
+        )
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Names to the left, and numbers to the right."""
+    cells = [[short_name(name), *others] for name, *others in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    return [
+        f"  {name}{' ' * (widths[0] - cell_len(name))}"
+        + "".join(f"  {cell:>{width}}" for cell, width in zip(others, widths[1:], strict=True))
+        for name, *others in cells
+    ]
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(text, WIDTH, break_long_words=False, break_on_hyphens=False)

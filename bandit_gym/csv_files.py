@@ -1,0 +1,25 @@
+"""Writing a table as CSV, in which users' text stays text."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from bandit_gym.files import drafted
+
+# A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+NEEDS_APOSTROPHE = re.compile(r"(?!-\d+(\.\d+)?\Z)[=+\-@\t\r']")
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    def guard(text: object) -> object:
+        return f"'{text}" if isinstance(text, str) and NEEDS_APOSTROPHE.match(text) else text
+
+    texts = frame.select_dtypes(exclude=["number", "bool"])
+    guarded = {
+        str(name): column.map({text: guard(text) for text in column.unique()})
+        for name, column in texts.items()
+    }
+    with drafted(path) as file:
+        # With CRLF line ends, as the CSV standard has them, a lone CR in a name gets its quotes.
+        frame.assign(**guarded).to_csv(file, index=False, lineterminator="\r\n")

@@ -1,0 +1,122 @@
+"""The day of each row."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from bandit_gym.data.files.columns import Column, RawTable
+from bandit_gym.data.files.names import folded, quoted, some
+from bandit_gym.data.forms.index_columns import UNIX_SPANS, is_dates
+from bandit_gym.data.forms.roles import Roles
+from bandit_gym.inference.moments import Moments, pooled, rate_moments
+from bandit_gym.protocol import Floats, Ints
+
+# Not any date: days chosen by the outcome, such as those of a purchase, would bias a comparison.
+DAY = re.compile(r"((event|assignment|assigned|exposure|visit|report)?(date|day))|datum|ds|dt")
+MOMENT = re.compile(r"(event)?(timestamp|datetime|time|ts)|(assigned|exposed)at")
+PERIOD = re.compile(r"week|month|hour|period|(time|days?)sincestart")
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T].*)?")
+TIME_OF_DAY = r"(^|[ T,]+)\d\d?:\d\d.*|(?<=^\d{8})T?\d{2,6}$"
+MOST_CELLS = 5_000_000
+
+
+@dataclass(frozen=True)
+class Days:
+    column: Column
+    labels: list[str]
+    codes: Ints
+    """Each row's place among the labels."""
+
+    def fit(self, table: RawTable, n_arms: int) -> bool:
+        """Whether there are days to compare within, and room for each with each arm."""
+        if len(self.labels) * n_arms > MOST_CELLS:
+            _ignore(table, self.column, f"it gives over {MOST_CELLS:,} pairs of a day and an arm")
+            return False
+        return len(self.labels) > 1
+
+    def sums(self, arms: Ints, n_arms: int, values: Floats) -> Floats:
+        sums = np.bincount(self.codes * n_arms + arms, values, len(self.labels) * n_arms)
+        return np.asarray(sums, np.float64).reshape(-1, n_arms)
+
+    def rates(self, table: RawTable, successes: Floats, pulls: Floats) -> Moments | None:
+        """From sums by day and arm. Late successes would be set against the wrong day's trials."""
+        if (successes > pulls).any():
+            _ignore(table, self.column, "some successes belong to earlier days")
+            return None
+        return rate_moments(successes, pulls)
+
+    def pooled(self, arms: Ints, n_arms: int, rows: Moments) -> Moments:
+        return pooled(rows, self.codes * n_arms + arms, (len(self.labels), n_arms))
+
+
+def day_column(table: RawTable, roles: Roles, finds: bool) -> Column | None:
+    """In a table of counts or means: the column named by `day=`, or the one that clearly is."""
+    if roles.day or not finds:
+        return roles.day
+    others = roles.others(table)
+    for found in (
+        *(_called(others, name) for name in (DAY, MOMENT, PERIOD)),
+        list(filter(is_dates, others)),
+    ):
+        if varied := [each for each in found if len(each.distinct[0]) > 1]:
+            return varied[0] if len(varied) == 1 else None
+    return None
+
+
+def days_of_rows(table: RawTable, column: Column, *, needed: bool) -> Days | None:
+    """Days that are not `needed` are ignored, with a word, if some are missing."""
+    if needed:
+        table.refuse_spreadsheet_errors(column)
+        table.refuse_empty_cells(column)
+    elif column.holds("").any():
+        _ignore(table, column, "some of its cells are empty")
+        return None
+    return Days(column, *column.distinct)
+
+
+def days_of_log(table: RawTable, roles: Roles, finds: bool) -> Days | None:
+    """In a log, where a day may come with the time of day."""
+    if roles.day:
+        return days_of_rows(table, _without_times(table.current(roles.day)), needed=True)
+    others = roles.others(table) if finds else []
+    found = _called(others, DAY) or list(filter(is_dates, _called(others, MOMENT)))
+    if len(found) != 1:
+        if dated := found or list(filter(is_dates, others)):
+            names = some([column.name for column in dated])
+            table.left_out.append(f"the dates in {names} (day= compares the arms within days)")
+        return None
+    column = _without_times(found[0])
+    if column.cells.nunique() > len(table.rows) / 2:
+        _ignore(table, column, "most days have one row")
+        return None
+    return days_of_rows(table, column, needed=False)
+
+
+def _called(columns: list[Column], name: re.Pattern[str]) -> list[Column]:
+    return [column for column in columns if name.fullmatch(folded(column.name))]
+
+
+def _ignore(table: RawTable, column: Column, why: str) -> None:
+    table.left_out.append(f"the days in {quoted(column.name)} ({why})")
+
+
+def _without_times(column: Column) -> Column:
+    cells, head = column.cells, column.head(20)
+    if cells.dtype.kind == "M":
+        return replace(column, cells=cells.dt.normalize(), as_written=None)
+    if all(re.fullmatch(r"\d{9,}(\.\d+)?", text) for text in head):
+        for low, high in UNIX_SPANS:
+            if low <= float(head[0]) < high:
+                seconds = pd.to_numeric(cells, errors="coerce") / (low / UNIX_SPANS[0][0])
+                return replace(column, cells=seconds // 86_400, as_written=None)
+    if isinstance(cells.iloc[0], str) and all(map(ISO_DATE.fullmatch, head)):
+        # The usual case, made quick: there may be millions of different times.
+        cut = replace(column, cells=cells.str.slice(stop=10))
+        if all(ISO_DATE.fullmatch(text) for text in cut.distinct[0]):
+            return cut
+    texts, codes = column.distinct
+    places, days = pd.factorize(pd.Series(texts).str.replace(TIME_OF_DAY, "", regex=True))
+    cells = pd.Series(pd.Categorical.from_codes(places[codes], days))
+    return replace(column, cells=cells, as_written=None)
