@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bandit_gym.data.forms.arms import ArmTable
+from bandit_gym.data import ArmTable
 from bandit_gym.errors import InputError
 from bandit_gym.inference.hierarchical import (
     PRIOR_EQUAL,

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import gammaincinv, ndtri
 
 from bandit_gym.arguments import one_of
-from bandit_gym.data import read_arms
-from bandit_gym.data.forms.arms import FEW_REWARDS, ArmTable
+from bandit_gym.data import ArmTable, read_arms
+from bandit_gym.data.forms.pull_log import FEW_REWARDS
 from bandit_gym.errors import DataWarning
 from bandit_gym.inference.hierarchical import reward_variances
 from bandit_gym.protocol import Floats, compiled
@@ -61,7 +61,7 @@ class Data(MultiArmed):
             self.deviations = np.sqrt(reward_variances(table.pulls, table.variances))
             noise = {"sigma": float(self.deviations.max())}
         else:
-            noise = bounded(0.0, 1.0) if table.is_rate else bounded(*reward_range(table.payoffs))
+            noise = bounded(*reward_range(table.payoffs)) if self.resamples else bounded(0.0, 1.0)
             if (deviation := deviation_of_amounts(table)) < noise["sigma"]:
                 # It is no sub-Gaussian scale, so the theorems do not hold with it.
                 noise["sigma"], self.has_theorems = deviation, False

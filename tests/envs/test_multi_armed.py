@@ -107,7 +107,7 @@ def test_posterior_rates_are_drawn_anew_and_really_paid():
 
 
 def test_warns_when_the_table_cannot_tell_the_best_arm():
-    with pytest.warns(DataWarning, match="posterior"):
+    with pytest.warns(DataWarning, match="shrunk"):
         make("Bandit-Data-v0", data=AB_TABLE.assign(conversions=[40, 43, 10]))
 
 

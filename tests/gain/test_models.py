@@ -10,6 +10,7 @@ from bandit_gym import InputError
 from bandit_gym.data import read_arms
 from bandit_gym.inference.hierarchical import normal_model, rate_model, reward_variances
 from bandit_gym.tasks.finished_test import model_of
+from bandit_gym.tasks.resampled import Data
 
 HEADLINES = [40, 24, 38, 17], [3756, 3694, 3763, 3737]
 
@@ -147,3 +148,9 @@ def test_the_asos_experiments(real_data, experiment, shrunk, chance_equal):
     means = model.shrunk_means
     found = means if len(means) == len(shrunk) else [means.min(), means.max()]
     assert (found, model.chance_equal) == (pytest.approx(shrunk, abs=5e-7), chance_equal)
+
+
+def test_an_asos_experiment_as_a_task(real_data):
+    where = {"experiment_id": "b382c6", "metric_id": 4}
+    task = Data(real_data / "asos_five_experiments.csv", "shrunk", where=where)
+    assert task.model.shrunk_means == pytest.approx([32.266358, 32.028523, 31.705235], abs=5e-7)
