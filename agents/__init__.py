@@ -21,6 +21,7 @@ from agents.rl import A2C, DQN, PPO
 from agents.stochastic.action_elimination import ActionElimination
 from agents.stochastic.ada_ucb import AdaUCB
 from agents.stochastic.anytime_ucb import AnytimeUCB
+from agents.stochastic.base import BaSE
 from agents.stochastic.doubling import Doubling
 from agents.stochastic.epsilon_greedy import EpsilonGreedy
 from agents.stochastic.etc import ETC
@@ -46,6 +47,7 @@ __all__ = [
     "ActionElimination",
     "AdaUCB",
     "AnytimeUCB",
+    "BaSE",
     "BayesOptimal",
     "Doubling",
     "EpsilonGreedy",

@@ -43,3 +43,11 @@ def beta_prior(instead: str) -> Need:
         lambda agent, problem: isinstance(problem.prior, BetaPrior | None),
         lambda problem: f"on this task use {instead}",
     )
+
+
+def instant_rewards(instead: str) -> Need:
+    return Need(
+        "instant rewards",
+        lambda agent, problem: not problem.lag,
+        lambda problem: f"with late or batched ones use {instead}",
+    )

@@ -108,6 +108,9 @@ def compare(
     record: bool = False,
     compile: bool = True,
     progress: bool = True,
+    update_every: int = 1,
+    delay: float = 0,
+    random_delay: bool = False,
 ) -> Results:
     """Race agents on a task. In each run, all of them meet the same world.
 
@@ -125,11 +128,14 @@ def compare(
         executor: A Dask `Client` or any `concurrent.futures.Executor`, to play on instead. It runs
             the code that is sent to it, and is left open. `jobs` then caps the jobs at a time.
         out: A folder to write to as the race goes, and to go on from if it was cut short.
-        sweep: Lists of values, by names such as "etc.m", "env.gap" and "horizon".
+        sweep: Lists of values, by names such as "etc.m", "env.gap", "horizon" and "delay".
         problem: What agents may know of an env that is not one of ours.
         record: Keep every action and reward, in the result's `actions` and `rewards`.
         compile: If false, run every agent as Python, for a debugger.
         progress: Show progress bars, if there is a terminal.
+        update_every: Rewards arrive together, after every so many rounds.
+        delay: Each reward first waits this many rounds.
+        random_delay: Make each wait geometric, with `delay` as its mean.
 
     Raises:
         InputError: A setting is wrong. Nothing has been played or written.
@@ -148,6 +154,9 @@ def compare(
         problem=problem,
         record=record,
         compile=compile,
+        update_every=update_every,
+        delay=delay,
+        random_delay=random_delay,
     )
     folder = None if out is None else folder_path("out", out)
     with local_executor(jobs) if executor is None else users_executor(executor, jobs) as executor:

@@ -10,7 +10,7 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_gym.arguments import array, number, one_of, whole
+from bandit_gym.arguments import array, flag, number, one_of, signature_of, whole
 from bandit_gym.errors import InputError
 from bandit_gym.marks import between_rounds as between_rounds
 from bandit_gym.marks import compiled as compiled
@@ -94,6 +94,17 @@ class Problem:
     """A bound on the length of a linear task's unknown vector."""
     prior: BetaPrior | NormalPrior | GridPrior | None = None
     """The distribution that the task's means were drawn from, if there is one."""
+    update_every: int = 1
+    """Rewards arrive together, after each round whose number is a multiple of this."""
+    delay: float = 0
+    """The rounds that a reward waits before that."""
+    random_delay: bool = False
+    """Whether each wait is geometric, with `delay` as its mean."""
+
+    @property
+    def lag(self) -> float:
+        """The mean number of rounds by which a reward is late. It is 0 for instant rewards."""
+        return self.delay + (self.update_every - 1) / 2
 
     def __post_init__(self) -> None:
         limits = checked_range(self.reward_range)
@@ -110,11 +121,21 @@ class Problem:
             reward_range=limits,
             n_features=whole("n_features", self.n_features, least=int(self.context != "none")),
             norm_bound=number("norm_bound", self.norm_bound, least=0),
+            **checked_feedback(self.update_every, self.delay, self.random_delay),
         )
         if not isinstance(prior := self.prior, BetaPrior | NormalPrior | GridPrior | None):
             raise InputError(f"prior must be a BetaPrior, NormalPrior or GridPrior; got {prior!r}")
         if isinstance(prior, GridPrior) and prior.means.shape[1] != self.n_arms:
             raise InputError(f"each row of the prior's means needs {self.n_arms} entries")
+
+
+def checked_feedback(update_every: object, delay: object, random_delay: object) -> dict[str, Any]:
+    is_random, wait = flag("random_delay", random_delay), number("delay", delay, least=0, most=1e12)
+    return {
+        "update_every": whole("update_every", update_every, most=10**12),
+        "delay": wait if is_random and wait % 1 else whole("delay", delay, least=0),
+        "random_delay": is_random,
+    }
 
 
 def checked_range(given: Any) -> tuple[float, float] | None:
@@ -139,7 +160,10 @@ class Agent(Protocol):
         """Choose an arm, or weights over the arms on a mixture task."""
 
     def update(self, observation: Any, action: Any, reward: float, next_observation: Any) -> None:
-        """Learn from one pull. Calls need not alternate with `act`."""
+        """Learn from one pull. Calls need not alternate with `act`.
+
+        With a fifth parameter named `round`, it is told the round of that pull, counted from 1.
+        """
 
 
 @runtime_checkable
@@ -165,6 +189,13 @@ class CustomTask(Protocol):
 
     def pull(self, arm: int) -> float:
         """Play one round, and return its reward."""
+
+
+def takes_round(agent: object) -> bool:
+    """Whether the agent's `update` has the parameter `round`."""
+    with suppress(AttributeError, TypeError, ValueError):  # a method written in C may not say
+        return "round" in list(signature_of(agent.update).parameters)[4:]  # type: ignore[attr-defined]
+    return False
 
 
 def theorem_of(agent: object) -> Callable[[Problem, Floats], float | None] | None:

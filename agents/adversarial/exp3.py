@@ -5,6 +5,7 @@ import numpy as np
 from agents import needs
 from agents.checks import known_horizon, known_range, optional, unit_reward
 from agents.fast.weighted_sampler import WeightedSampler
+from agents.models.pending_chances import PendingChances
 from bandit_gym.protocol import Floats, Problem, compiled
 from bandit_gym.registry import register
 from bandit_gym.theory import exp3_bound
@@ -22,6 +23,9 @@ class Exp3:
 
     Then regret <= (high - low) * sqrt(2 * n * T * log(n)) on any rewards fixed in advance (Auer et
     al. 2002; this form is Lattimore and Szepesvári 2020, theorem 11.2).
+
+    A late loss is divided by the chance at its pull. With a mean lag of d rounds, n + 2d takes the
+    place of n under eta's fraction (after Thune, Cesa-Bianchi and Seldin 2019).
     """
 
     def __init__(self, eta: float | None = None) -> None:
@@ -32,8 +36,9 @@ class Exp3:
         self.rng = rng
         self.low, self.high = known_range(problem)
         self.eta = self.given_eta or math.sqrt(
-            2 * math.log(n_arms) / n_arms / known_horizon(problem)
+            2 * math.log(n_arms) / (n_arms + 2 * problem.lag) / known_horizon(problem)
         )
+        self.pending = PendingChances()
         self.losses = np.zeros(n_arms)
         self.weights = WeightedSampler(n_arms)
         self.rebase()
@@ -42,14 +47,24 @@ class Exp3:
         return self.weights.weight(arm) / self.weights.total()
 
     def act(self, observation: object) -> int:
-        return self.weights.draw(self.rng)
+        if not self.pending.make_room():
+            return 0
+        arm = self.weights.draw(self.rng)
+        self.pending.add(arm, self.chance(arm))
+        return arm
 
     def update(
-        self, observation: object, action: int, reward: float, next_observation: object
+        self,
+        observation: object,
+        action: int,
+        reward: float,
+        next_observation: object,
+        round: int = 0,
     ) -> None:
         loss = 1 - unit_reward(reward, self.low, self.high)
-        if loss > 0 and self.chance(action) > 0:
-            self.losses[action] += loss / self.chance(action)
+        chance = self.pending.take(action, round) or self.chance(action)
+        if loss > 0 and chance > 0:
+            self.losses[action] += loss / chance
             self.weigh(action)
             if self.weights.total() < 1e-100:
                 self.rebase()

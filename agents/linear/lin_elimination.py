@@ -5,6 +5,7 @@ import numpy as np
 from agents import needs
 from agents.checks import check_reward, known_horizon, noise_scale, optional
 from agents.models.features import as_arms
+from agents.models.pulls import PullCounts
 from bandit_gym.protocol import Floats, Problem, between_rounds, compiled
 from bandit_gym.registry import Need, register
 from bandit_gym.theory import g_optimal_design
@@ -22,7 +23,7 @@ HORIZON = needs.horizon("doubling(lin-elimination) or linucb")
 
 @register("lin-elimination", FIXED_FEATURES, HORIZON, default=18, style="wine dashdot")
 @compiled
-class LinElimination:
+class LinElimination(PullCounts):
     """Phased elimination that explores by a G-optimal design, for arms with fixed features.
 
     In phase j, with eps = 2^(-j), take the design w on the active arms, of rank d. Pull each of
@@ -41,45 +42,65 @@ class LinElimination:
         self.sigma = noise_scale(self.given_sigma, problem)
         self.features = np.zeros((problem.n_arms, problem.n_features))
         self.active = rng.permutation(problem.n_arms)
-        self.pulls, self.totals = np.zeros(problem.n_arms), np.zeros(problem.n_arms)
+        self.start_counting(problem.n_arms)
+        self.samples, self.totals = np.zeros(problem.n_arms), np.zeros(problem.n_arms)
         self.quotas = np.zeros(problem.n_arms)
-        self.phase = self.turn = 0
+        self.phase = self.turn = self.extra_turn = 0
 
     def act(self, observation: Floats) -> int:
         if self.phase == 0:
             self.features[:] = as_arms(observation, len(self.features), self.features.shape[1])
             self.next_phase()
-        return int(self.active[self.turn])
+            if self.phase == 0:
+                return 0  # compiled code makes that call only now, and then acts again
+        self.count_overdue()
+        if self.is_late and self.pass_the_turn():
+            return self.pull(self.extra_arm())
+        return self.pull(int(self.active[self.turn]))
 
     def update(
         self, observation: Floats, action: int, reward: float, next_observation: object
     ) -> None:
         check_reward(reward)
-        self.pulls[action] += 1
-        self.totals[action] += reward
-        if self.phase > 0 and self.pass_the_turn():
+        if not self.is_late or 0 <= self.pulls[action] < self.quotas[action]:
+            self.samples[action] += 1
+            self.totals[action] += reward
+        self.count_reward(action)
+        if self.phase > 0 and self.pass_the_turn() and self.has_all_rewards():
             self.next_phase()
 
     def pass_the_turn(self) -> bool:
         """Move on to an arm that is still owed pulls. True if there is none."""
-        while self.pulls[self.active[self.turn]] >= self.quotas[self.active[self.turn]]:
+        while self.started[self.active[self.turn]] >= self.quotas[self.active[self.turn]]:
             if self.turn + 1 == len(self.active):
                 return True
             self.turn += 1
         return False
+
+    def has_all_rewards(self) -> bool:
+        owed = 0
+        for arm in self.active:
+            owed += self.samples[arm] < self.quotas[arm]
+        return owed == 0
+
+    def extra_arm(self) -> int:
+        """While it waits for a phase's rewards, it sweeps the active arms with unused pulls."""
+        self.extra_turn = (self.extra_turn + 1) % len(self.active)
+        return int(self.active[self.extra_turn])
 
     @between_rounds
     def next_phase(self) -> None:
         if self.phase > 0:
             self.eliminate(tolerance=2 * 2.0**-self.phase)
         self.phase, self.turn = self.phase + 1, 0
-        self.pulls[:] = self.totals[:] = 0
+        self.restart_counts()
+        self.samples[:] = self.totals[:] = 0
         self.quotas[self.active] = self.plan(self.phase)
         self.pass_the_turn()
 
     def eliminate(self, tolerance: float) -> None:
-        pulled = np.flatnonzero(self.pulls)
-        trust = np.sqrt(self.pulls[pulled])
+        pulled = np.flatnonzero(self.samples)
+        trust = np.sqrt(self.samples[pulled])
         # Columns of one size, so that the solver does not take a small feature for none.
         sizes = np.abs(self.features[pulled]).max(axis=0)
         features = self.features / np.where(sizes > 0, sizes, 1)

@@ -1,3 +1,4 @@
+import copy
 import math
 
 import numpy as np
@@ -7,8 +8,9 @@ from agents.choice import nearly_best_of
 from agents.models.features import finite
 from agents.models.ridge import model_for, model_needs
 from bandit_gym.arguments import number, one_of
+from bandit_gym.engine.slots import copy_into
 from bandit_gym.errors import InputError
-from bandit_gym.protocol import Floats, Problem, compiled
+from bandit_gym.protocol import Floats, Problem, between_rounds, compiled
 from bandit_gym.registry import Need, register
 
 HORIZON = Need(
@@ -32,7 +34,8 @@ class LinUCB:
     alpha = sigma * sqrt(2 * log(T) + log(det V / ridge^d)) + sqrt(ridge) * norm_bound
 
     On rows of features, each arm has its own model, with an intercept, of the reward minus the
-    average reward so far.
+    average reward so far. A pending pull narrows the widths at once, and moves theta when its
+    reward comes (Desautels, Krause and Burdick 2014).
     """
 
     def __init__(
@@ -48,6 +51,10 @@ class LinUCB:
     def reset(self, problem: Problem, rng: np.random.Generator) -> None:
         self.rng = rng
         self.model = model_for(problem, self.ridge)
+        self.planned = type(self.model)(1, 1, 1.0)
+        """Once a pull is pending, a copy of the model whose V counts pending pulls too."""
+        self.latest = np.zeros(problem.n_features + (problem.context == "row"))
+        self.latest_arm, self.pending, self.is_late = 0, 0, False
         self.sigma = noise_scale(self.given_sigma, problem)
         usual = self.sigma if problem.reward_range else 2 * self.sigma
         self.fixed_alpha = usual if self.given_alpha is None else self.given_alpha
@@ -60,13 +67,36 @@ class LinUCB:
         return self.fixed_alpha
 
     def indices(self, observation: Floats) -> Floats:
-        x = self.model.features(observation)
-        return finite(self.model.means(x) + self.alpha() * self.model.widths(x), x)
+        return self.indices_at(self.model.features(observation))
+
+    def indices_at(self, x: Floats) -> Floats:
+        widths = self.planned.widths(x) if self.is_late else self.model.widths(x)
+        return finite(self.model.means(x) + self.alpha() * widths, x)
 
     def act(self, observation: Floats) -> int:
-        return nearly_best_of(self.indices(observation), self.rng)
+        if self.pending and not self.is_late:
+            self.start_planning()
+            if not self.is_late:
+                return 0  # compiled code makes that call only now, and then acts again
+        x = self.model.features(observation)
+        arm = self.latest_arm = nearly_best_of(self.indices_at(x), self.rng)
+        copy_into(self.latest, self.model.vector(x, arm))
+        self.pending += 1
+        if self.is_late:
+            self.planned.narrow(self.latest, arm)
+        return arm
+
+    @between_rounds
+    def start_planning(self) -> None:
+        self.planned, self.is_late = copy.deepcopy(self.model), True
+        self.planned.narrow(self.latest, self.latest_arm)
 
     def update(
         self, observation: Floats, action: int, reward: float, next_observation: object
     ) -> None:
-        self.model.observe(self.model.features(observation), action, reward)
+        x = self.model.features(observation)
+        self.model.observe(x, action, reward)
+        if self.pending > 0:
+            self.pending -= 1
+        elif self.is_late:
+            self.planned.observe(x, action, reward)  # a reward from a log

@@ -37,7 +37,14 @@ FAMILIAR_REWARDS = Need(
 )
 
 
-@register("meta", PLAIN_ARMS, FAMILIAR_REWARDS, needs.horizon("thompson"), style="wine dashed")
+@register(
+    "meta",
+    PLAIN_ARMS,
+    FAMILIAR_REWARDS,
+    needs.horizon("thompson"),
+    needs.instant_rewards("thompson"),
+    style="wine dashed",
+)
 @compiled
 class Meta:
     """Play a frozen policy from `bandit-gym meta-train`, whose --out folder is `path`.

@@ -10,7 +10,8 @@ from agents.models.posteriors import is_success
 from bandit_gym.protocol import BetaPrior, Problem
 
 COUNT_NEEDS = [
-    need("thompson") for need in (needs.bounded_rewards, needs.beta_prior, needs.horizon)
+    need("thompson")
+    for need in (needs.bounded_rewards, needs.beta_prior, needs.horizon, needs.instant_rewards)
 ]
 
 

@@ -69,6 +69,13 @@ class SharedModel:
         """The arms' means under one draw of theta from N(theta, scale² V⁻¹)."""
         return arms @ (self.theta + scale * (self.root @ rng.standard_normal(len(self.theta))))
 
+    def vector(self, arms: Floats, arm: int) -> Floats:
+        return arms[arm]  # type: ignore[no-any-return]
+
+    def narrow(self, vector: Floats, arm: int) -> None:
+        """Add a pull to V alone, which needs no reward."""
+        self.information += add_example(self.root, vector)[1]
+
     def observe(self, arms: Floats, arm: int, reward: float) -> None:
         check_reward(reward)
         gain, growth = add_example(self.root, arms[arm])
@@ -112,6 +119,12 @@ class ModelPerArm:
     def draws(self, row: Floats, scale: float, rng: np.random.Generator) -> Floats:
         # The models are independent, and of each only the one number x·theta matters.
         return self.means(row) + scale * self.widths(row) * rng.standard_normal(len(self.roots))
+
+    def vector(self, row: Floats, arm: int) -> Floats:
+        return row
+
+    def narrow(self, vector: Floats, arm: int) -> None:
+        self.information += add_example(self.roots[arm], vector)[1]
 
     def observe(self, row: Floats, arm: int, reward: float) -> None:
         check_reward(reward)

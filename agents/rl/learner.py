@@ -68,10 +68,12 @@ class OnlineLearner(ABC):
         """Build a new model, and train it on `env` for `problem.horizon` pulls."""
         horizon, seed = self._horizon(problem), int(rng.integers(2**32))
         with isolated():
+            from agents.rl.late import train_late
             from agents.rl.model import build, train
 
             settings, tuned = self.settings(problem), self.preset == "bandit"
-            train(build(self.algorithm, settings, problem, tuned, env, seed), horizon)
+            model = build(self.algorithm, settings, problem, tuned, env, seed)
+            (train_late if problem.lag else train)(model, horizon)
 
     def _horizon(self, problem: Problem) -> int:
         HORIZON.require(self.algorithm, self, problem)

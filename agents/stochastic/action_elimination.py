@@ -17,6 +17,7 @@ class ActionElimination:
 
     After sweep r, drop an arm if mean + U < best mean - U, where
     U = sigma * sqrt(2 * log(1 / delta) / r), and delta = 1 / (n * T²) by default.
+    With late rewards it looks after each delivery, and each arm's U has that arm's own count.
 
     With the default delta, an arm with gap Δ gets at most 32 * sigma² * log(n * T²) / Δ² + 3 pulls
     in expectation. The rule is Even-Dar, Mannor and Mansour's (2006).
@@ -30,14 +31,21 @@ class ActionElimination:
         self.level = confidence_level(self.given_delta, problem)
         self.sigma = noise_scale(self.given_sigma, problem)
         self.active = ActiveArms(problem.n_arms, rng)
+        self.has_news = False
 
     def act(self, observation: object) -> int:
+        self.active.catch_up()
+        if self.has_news:
+            self.active.keep_within(0.0, self.sigma * math.sqrt(2 * self.level))
+            self.has_news = False
         return self.active.next_arm()
 
     def update(
         self, observation: object, action: int, reward: float, next_observation: object
     ) -> None:
-        if self.active.record(action, reward):
+        ends_sweep = self.active.record(action, reward)
+        self.has_news = self.active.is_late
+        if ends_sweep and not self.active.is_late:
             half_width = self.sigma * math.sqrt(2 * self.level / self.active.sweeps)
             self.active.keep_within(2 * half_width)
 

@@ -5,6 +5,7 @@ import numpy as np
 from agents import needs
 from agents.checks import known_horizon
 from agents.fast.lazy_argmax import LazyArgmax
+from agents.models.pulls import NONE
 from agents.stochastic.index import SampleMeans
 from bandit_gym.protocol import Problem, compiled
 from bandit_gym.registry import register
@@ -30,34 +31,41 @@ class AdaUCB(SampleMeans):
         self.argmax = LazyArgmax(problem.n_arms)
 
     def bonus(self, arm: int) -> float:
-        pulls = self.pulls[arm]
+        pulls = self.started[arm]
         x = self.horizon / (math.sqrt(pulls) * self.crowds[arm])
         level = math.log((x + math.e) * math.sqrt(math.log(x + math.e)))
         return self.sigma * math.sqrt(2 * level / pulls)
 
     def index(self, arm: int) -> float:
-        return self.mean(arm) + self.bonus(arm) if self.pulls[arm] > 0 else math.inf
+        return self.mean(arm) + self.bonus(arm) if self.pulls[arm] > 0 else self.sweep_index(arm)
 
     # H only grows, so an idle arm's index only falls: it is its own ceiling.
     floor = ceiling = index
 
     def act(self, observation: object) -> int:
-        return self.argmax.choose(self, self.rng)
+        overdue = self.count_overdue()
+        if overdue != NONE:
+            self.add_to_crowds(overdue)
+            self.argmax.note_pull(self, overdue)
+        return self.pull(self.argmax.choose(self, self.rng))
 
     def update(
         self, observation: object, action: int, reward: float, next_observation: object
     ) -> None:
-        self.record(action, reward)
+        if self.record(action, reward):
+            self.add_to_crowds(action)
+        self.argmax.note_pull(self, action)
+
+    def add_to_crowds(self, action: int) -> None:
         # An arm's crowd is H / sqrt(pulls) = Σ_j sqrt(min(pulls, pulls_j)). A pull changes only the
         # terms that pair this arm with one pulled at least as often, which saves O(n²) a round.
-        pulls = self.pulls[action]
+        pulls = self.started[action]
         growth = self.root(pulls) - self.root(pulls - 1)
         others = -1
         for arm in range(self.n_arms):
-            self.crowds[arm] += growth * (self.pulls[arm] >= pulls)
-            others += self.pulls[arm] >= pulls
+            self.crowds[arm] += growth * (self.started[arm] >= pulls)
+            others += self.started[arm] >= pulls
         self.crowds[action] += growth * others
-        self.argmax.note_pull(self, action)
 
     def root(self, pulls: float) -> float:
         """The square root, less its last few bits: sums of these are exact, so like arms tie."""

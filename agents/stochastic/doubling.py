@@ -1,12 +1,12 @@
 import copy
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from bandit_gym.arguments import one_of
+from bandit_gym.engine.feedback import updater_for
 from bandit_gym.errors import CannotPlay, InputError
 from bandit_gym.protocol import Agent, Floats, Problem, between_rounds, compiled, theorem_of
 from bandit_gym.registry import register
@@ -23,18 +23,22 @@ class Doubling:
 
     The first turns a bound of sqrt(T) into at most 3.42 * sqrt(t), but log(T) into log(t)². The
     second turns log(T) into at most 4 * log(t) (Besson and Kaufmann 2018 survey both). The bound
-    reported is the sum of the inner agent's bounds over the epochs begun.
+    reported is the sum of the inner agent's bounds over the epochs begun. A reward that comes after
+    its epoch has ended is not used.
     """
 
     def __init__(self, agent: Agent, schedule: str = "geometric") -> None:
         if isinstance(agent, type) or not isinstance(agent, Agent):
             raise InputError(f"it needs an agent to restart, as in doubling(moss); got {agent!r}")
-        self.agent = agent
+        self.agent, self.updater = agent, updater_for(agent)
         self.schedule = one_of("schedule", schedule, ("geometric", "squaring"))
         self.accepted: Problem | None = None
 
     def reset(self, problem: Problem, rng: np.random.Generator) -> None:
-        self.problem, self.rng, self.rounds_before = problem, rng, 0
+        self.problem, self.rng, self.end = problem, rng, problem.horizon or 0
+        self.rounds_left = self.pending = 0
+        self.rounds_before = self.stale = 0
+        """The pulls of earlier epochs, and those of them whose rewards are still to come."""
         if problem.horizon and problem != self.accepted:
             self.require_playable(problem, max(self.epochs(problem.horizon)))
             self.accepted = problem
@@ -49,23 +53,37 @@ class Doubling:
             raise CannotPlay(f"doubling's last epoch has {epoch:,} pulls, and {refusal}") from None
 
     def act(self, observation: Any) -> int | Floats:
-        return self.agent.act(observation)
-
-    def update(self, observation: Any, action: Any, reward: float, next_observation: Any) -> None:
-        self.agent.update(observation, action, reward, next_observation)
-        self.rounds_left -= 1
         if self.rounds_left == 0:
+            self.restart()
+        # Compiled code makes that call once `act` has returned, and then acts again.
+        if self.rounds_left > 0:
+            self.rounds_left, self.pending = self.rounds_left - 1, self.pending + 1
+            action = self.agent.act(observation)
+        return action
+
+    def update(
+        self, observation: Any, action: Any, reward: float, next_observation: Any, round: int = 0
+    ) -> None:
+        if 0 < round <= self.rounds_before or (round == 0 and self.stale > 0):
+            self.stale -= 1
+            return
+        own_round = max(round - self.rounds_before, 0)
+        self.updater.call(self.agent, observation, action, reward, next_observation, own_round)
+        if self.pending > 0:
+            self.pending -= 1
+        else:
+            self.rounds_left = max(self.rounds_left - 1, 0)  # a reward from a log
+        if self.rounds_left == self.pending == 0 and self.rounds_before + self.epoch != self.end:
             self.restart()
 
     @between_rounds
     def restart(self) -> None:
         self.rounds_before += self.epoch
-        is_over = self.rounds_before == self.problem.horizon
-        with suppress(CannotPlay) if is_over else nullcontext():
-            self.begin(self.epoch_after(self.epoch))
+        self.stale += self.pending
+        self.begin(self.epoch_after(self.epoch))
 
     def begin(self, epoch: int) -> None:
-        self.epoch = self.rounds_left = epoch
+        self.epoch, self.rounds_left, self.pending = epoch, epoch, 0
         self.agent.reset(replace(self.problem, horizon=epoch), self.rng)
 
     def epoch_after(self, epoch: int) -> int:

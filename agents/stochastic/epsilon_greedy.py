@@ -1,4 +1,5 @@
 from agents.choice import any_of
+from agents.models.pulls import NONE
 from agents.stochastic.greedy import Greedy
 from bandit_gym.arguments import number
 from bandit_gym.protocol import compiled
@@ -19,6 +20,9 @@ class EpsilonGreedy(Greedy):
         self.epsilon = number("epsilon", epsilon, least=0, most=1)
 
     def act(self, observation: object) -> int:
+        overdue = self.count_overdue()
+        if overdue != NONE:
+            self.renew(overdue)
         if self.rng.random() < self.epsilon:
-            return any_of(self.n_arms, self.rng)
-        return self.indices.choose(self.rng)
+            return self.pull(any_of(self.n_arms, self.rng))
+        return self.pull(self.indices.choose(self.rng))

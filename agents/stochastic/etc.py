@@ -41,14 +41,21 @@ class ETC:
         self.active = ActiveArms(problem.n_arms, rng)
 
     def act(self, observation: object) -> int:
+        self.active.catch_up()
+        if self.active.is_late:
+            self.commit_if_ready()
         return self.active.next_arm()
 
     def update(
         self, observation: object, action: int, reward: float, next_observation: object
     ) -> None:
-        if self.active.record(action, reward) and self.active.sweeps == self.m:
-            self.active.keep_within(0.0)
-            self.active.n_active = 1  # the order is random, so this breaks a tie fairly
+        # Late rewards come several at a time, and `act` then decides on them all.
+        if self.active.record(action, reward) and not self.active.is_late:
+            self.commit_if_ready()
+
+    def commit_if_ready(self) -> None:
+        if self.active.n_active > 1 and self.active.all_have(self.m):
+            self.active.commit()
 
     def pulls_per_arm(self, problem: Problem) -> int:
         if self.given_m is not None:

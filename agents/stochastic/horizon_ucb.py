@@ -7,6 +7,7 @@ from agents.checks import known_horizon, unit_reward
 from agents.fast.cached_argmax import CachedArgmax
 from agents.fast.rivals import count_rivals
 from agents.models.kl import kl_upper_bound
+from agents.models.pulls import NONE
 from agents.stochastic.index import SampleMeans
 from bandit_gym.protocol import Problem, compiled
 from bandit_gym.registry import register
@@ -44,9 +45,10 @@ class HorizonUCB(SampleMeans):
 
     def index(self, arm: int) -> float:
         if self.pulls[arm] == 0 and not (self.coins and self.played > 0):
-            return math.inf
-        pulls = self.pulls[arm] + self.prior_pulls
-        mean = (self.totals[arm] + self.prior_pulls * self.prior_mean) / pulls
+            return self.sweep_index(arm)
+        total = self.totals[arm] + self.prior_pulls * self.prior_mean
+        mean = total / (self.pulls[arm] + self.prior_pulls)
+        pulls = self.started[arm] + self.prior_pulls
         left = max(self.horizon - self.played, 0)
         budget = math.log(1 + left / (2 * pulls * self.rivals[arm])) / pulls
         if self.coins:
@@ -54,22 +56,28 @@ class HorizonUCB(SampleMeans):
         return float(mean + self.sigma * math.sqrt(2 * budget))
 
     def act(self, observation: object) -> int:
-        return self.indices.choose(self.rng)
+        overdue = self.count_overdue()
+        if overdue != NONE:
+            self.renew(overdue, True)
+        return self.pull(self.indices.choose(self.rng))
 
     def update(
         self, observation: object, action: int, reward: float, next_observation: object
     ) -> None:
-        self.record(action, unit_reward(reward, self.low, self.high) if self.coins else reward)
-        self.played += 1
+        scaled = unit_reward(reward, self.low, self.high) if self.coins else reward
+        self.renew(action, self.record(action, scaled))
+
+    def renew(self, arm: int, is_new_round: bool) -> None:
+        self.played += is_new_round
         if self.played < self.next_review:
-            self.indices.put(action, self.index(action))
+            self.indices.put(arm, self.index(arm))
         else:
             self.review()
 
     def review(self) -> None:
         """Renew the prior, the rivals and every index."""
         self.fit_prior()
-        count_rivals(self.pulls, self.prior_pulls, self.rivals)
+        count_rivals(self.started, self.prior_pulls, self.rivals)
         for arm in range(self.n_arms):
             self.indices.put(arm, self.index(arm))
         # All three drift slowly, except near the start and the end. Even there, the wait holds the
@@ -88,7 +96,7 @@ class HorizonUCB(SampleMeans):
             if self.pulls[arm] > 0:
                 squares += (self.mean(arm) - total / tried) ** 2
         # One fair coin among the arms keeps the prior off 0 and 1.
-        self.prior_mean = (total + 0.5) / (tried + 1) if self.coins else total / tried
+        self.prior_mean = (total + 0.5) / (tried + 1) if self.coins else total / max(tried, 1)
         self.prior_pulls = MOST_PRIOR_PULLS
         if squares > 0:
             self.prior_pulls = min(MOST_PRIOR_PULLS, self.variance * tried / squares)

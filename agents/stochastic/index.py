@@ -1,4 +1,8 @@
-"""Agents that pull each arm once, and from then on the arm with the largest index."""
+"""Agents that pull each arm once, and from then on the arm with the largest index.
+
+A pending pull adds nothing to an arm's mean, but counts in its bonus, so that a batch of pulls is
+spread over the arms (after Desautels, Krause and Burdick 2014).
+"""
 
 import math
 from abc import ABC, abstractmethod
@@ -8,10 +12,11 @@ import numpy as np
 from agents.checks import check_reward, noise_scale, optional
 from agents.fast.cached_argmax import CachedArgmax
 from agents.fast.lazy_argmax import LazyArgmax
+from agents.models.pulls import NONE, PullCounts
 from bandit_gym.protocol import Problem
 
 
-class SampleMeans:
+class SampleMeans(PullCounts):
     """The state that index agents share: each arm's pulls and total reward."""
 
     def __init__(self, sigma: float | None = None) -> None:
@@ -21,13 +26,18 @@ class SampleMeans:
         self.rng = rng
         self.n_arms = problem.n_arms
         self.sigma = noise_scale(self.given_sigma, problem)
-        self.pulls = np.zeros(problem.n_arms)
+        self.start_counting(problem.n_arms)
         self.totals = np.zeros(problem.n_arms)
 
-    def record(self, arm: int, reward: float) -> None:
+    def record(self, arm: int, reward: float) -> bool:
+        """Take a reward, and say whether its pull had not been counted as pending."""
         check_reward(reward)
-        self.pulls[arm] += 1
         self.totals[arm] += reward
+        return self.count_reward(arm)
+
+    def sweep_index(self, arm: int) -> float:
+        """For an arm with no reward yet: above all others, and lower for each pending pull."""
+        return float(1e300 / self.started[arm]) if self.started[arm] > 0 else math.inf
 
     def mean(self, arm: int) -> float:
         return float(self.totals[arm] / self.pulls[arm])
@@ -47,13 +57,22 @@ class IndexAgent(SampleMeans, ABC):
         return self.indices.value(arm)
 
     def act(self, observation: object) -> int:
-        return self.indices.choose(self.rng)
+        overdue = self.count_overdue()
+        if overdue != NONE:
+            self.renew(overdue)
+        return self.pull(self.indices.choose(self.rng))
 
     def update(
         self, observation: object, action: int, reward: float, next_observation: object
     ) -> None:
         self.record(action, reward)
-        self.indices.put(action, self.mean(action) + self.bonus(self.pulls[action]))
+        self.renew(action)
+
+    def renew(self, arm: int) -> None:
+        if self.pulls[arm] == 0:
+            self.indices.put(arm, self.sweep_index(arm))
+        else:
+            self.indices.put(arm, self.mean(arm) + self.bonus(self.started[arm]))
 
 
 class AnytimeIndexAgent(SampleMeans, ABC):
@@ -76,11 +95,14 @@ class AnytimeIndexAgent(SampleMeans, ABC):
 
     def index_at(self, arm: int, level: float) -> float:
         if self.pulls[arm] == 0:
-            return math.inf
-        return self.upper_bound(self.mean(arm), self.pulls[arm], level)
+            return self.sweep_index(arm)
+        return self.upper_bound(self.mean(arm), self.started[arm], level)
 
     def act(self, observation: object) -> int:
-        return self.argmax.choose(self, self.rng)
+        overdue = self.count_overdue()
+        if overdue != NONE:
+            self.renew(overdue, True)
+        return self.pull(self.argmax.choose(self, self.rng))
 
     def scaled(self, reward: float) -> float:
         """The reward in the units of the index."""
@@ -89,9 +111,11 @@ class AnytimeIndexAgent(SampleMeans, ABC):
     def update(
         self, observation: object, action: int, reward: float, next_observation: object
     ) -> None:
-        self.record(action, self.scaled(reward))
-        self.t += 1
-        self.argmax.note_pull(self, action)
+        self.renew(action, self.record(action, self.scaled(reward)))
+
+    def renew(self, arm: int, is_new_round: bool) -> None:
+        self.t += is_new_round
+        self.argmax.note_pull(self, arm)
         if self.t > self.ceiling_round:
             self.raise_ceilings()
 

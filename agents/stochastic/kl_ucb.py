@@ -36,8 +36,8 @@ class KLUCB(AnytimeIndexAgent):
 
     def floor(self, arm: int) -> float:
         if self.pulls[arm] == 0:
-            return math.inf
-        return lower_estimate(self.mean(arm), self.floor_level / self.pulls[arm])
+            return self.sweep_index(arm)
+        return lower_estimate(self.mean(arm), self.floor_level / self.started[arm])
 
     def scaled(self, reward: float) -> float:
         return unit_reward(reward, self.low, self.high)

@@ -28,20 +28,36 @@ class PhasedElimination:
         self.n_arms, self.horizon = problem.n_arms, known_horizon(problem)
         self.sigma = noise_scale(self.given_sigma, problem)
         self.active = ActiveArms(problem.n_arms, rng)
-        self.phase = 1
+        self.phase, self.round, self.rounds_before = 1, 0, 0
         self.length = phase_length(self.phase, self.n_arms, self.horizon)
 
     def act(self, observation: object) -> int:
+        self.active.catch_up()
+        self.round += 1
         return self.active.next_arm()
 
     def update(
-        self, observation: object, action: int, reward: float, next_observation: object
+        self,
+        observation: object,
+        action: int,
+        reward: float,
+        next_observation: object,
+        round: int = 0,
     ) -> None:
-        if self.active.record(action, reward) and self.active.sweeps == self.length:
-            self.active.keep_within(2 * self.sigma * 2.0**-self.phase)
-            self.active.forget()
-            self.phase += 1
+        active = self.active
+        active.record(action, reward, not active.is_late or self.is_of_phase(action, round))
+        if active.samples[action] == self.length and active.all_have(self.length):
+            active.keep_within(2 * self.sigma * 2.0**-self.phase)
+            active.begin_phase()
+            active.samples[:] = active.totals[:] = 0
+            self.phase, self.rounds_before = self.phase + 1, self.round
             self.length = phase_length(self.phase, self.n_arms, self.horizon)
+
+    def is_of_phase(self, arm: int, round: int) -> bool:
+        """It sweeps on while it waits for a phase's rewards, and does not use those extra pulls."""
+        if round == 0:
+            return self.active.is_among_first(arm, self.length)
+        return 0 < round - self.rounds_before <= self.length * self.active.n_active
 
     def regret_bound(self, problem: Problem, gaps: Floats) -> float | None:
         return stochastic_bound(elimination_bound, problem, gaps, self.given_sigma)

@@ -6,6 +6,7 @@ from typing import Any
 
 from bandit_gym.arguments import signature_of
 from bandit_gym.checkup.findings import Fault, Finding
+from bandit_gym.protocol import takes_round
 from bandit_gym.race.plan.agent_text import AGENT_METHODS
 
 ARGUMENTS = {
@@ -71,12 +72,13 @@ def near_miss(agent: object, name: str) -> str | None:
 def misfit(agent: object, name: str) -> str | None:
     """What is wrong with the method's arguments, if anything is."""
     wanted = ARGUMENTS[name]
+    optional = {"round": 1} if name == "update" and takes_round(agent) else {}
     try:
         signature = signature_of(getattr(agent, name))
     except ValueError:
         return None  # a method written in C may not say
     try:
-        given = signature.bind(*wanted).arguments
+        given = signature.bind(*wanted, **optional).arguments
     except TypeError:
         return f"{name} has the wrong arguments. Write: {header(name)}"
     if any(own in wanted and own != meant for own, meant in given.items()):

@@ -8,7 +8,7 @@ import numpy as np
 from bandit_gym.checkup.easy_tasks import EasyTask
 from bandit_gym.checkup.findings import Fault
 from bandit_gym.engine.faults import fault
-from bandit_gym.engine.feedback import Instant
+from bandit_gym.engine.feedback import feedback_for, updater_for
 from bandit_gym.engine.generators import seeded
 from bandit_gym.engine.goals import Regret
 from bandit_gym.engine.learners import let_learn
@@ -28,7 +28,7 @@ class MonitoredRun:
     def __init__(
         self, agent: Any, easy: EasyTask, task: Task, seed: int, rounds: int | None = None
     ) -> None:
-        self.agent, self.easy = agent, easy
+        self.agent, self.easy, self.updater = agent, easy, updater_for(agent)
         self.shown: list[tuple[Any, bytes]] = []
         rounds, goal, is_agent = rounds or easy.horizon, Regret(), isinstance(agent, Agent)
         env_seed, rng = seeded(seed, 0)
@@ -37,7 +37,9 @@ class MonitoredRun:
         self.actions, rewards = empty_record(task.problem, rounds)
         trace = np.zeros((rounds, len(goal.measures)))
         record = np.arange(1, rounds + 1), trace, self.actions, rewards
-        self.run = Run(task, self if is_agent else agent, Instant(), goal, *record)
+        self.run = Run(
+            task, self if is_agent else agent, feedback_for(task.problem, self), goal, *record
+        )
         try:
             if is_agent:
                 agent.reset(task.problem, rng)
@@ -50,7 +52,7 @@ class MonitoredRun:
         except (Exception, SystemExit) as error:
             if isinstance(error, InputError) and str(error).startswith("the action must"):
                 raise self.bad_action(error) from None
-            raise crash(easy, self.round(), error) from None
+            raise crash(easy, self.place(), error) from None
         self.require_unchanged("it kept an earlier observation, and", self.shown)
         shares = [each.is_share for each in goal.measures]
         self.was_best = np.diff(trace[:, shares.index(True)], prepend=0)
@@ -60,9 +62,9 @@ class MonitoredRun:
         self.require_unchanged("act", self.shown[-1:])
         return action
 
-    def update(self, _: Any, action: Any, reward: float, after: Any) -> None:
+    def update(self, _: Any, action: Any, reward: float, after: Any, round: int) -> None:
         before, self.observation = self.observation, self.show(after)
-        self.agent.update(before, action, reward, self.observation)
+        self.updater.call(self.agent, before, action, reward, self.observation, round)
         self.require_unchanged("update", self.shown[-2:])
 
     def show(self, observation: Any) -> Any:
@@ -75,7 +77,7 @@ class MonitoredRun:
         if any(observation.tobytes() != original for observation, original in shown):
             raise Fault(
                 "observations",
-                f"On {self.easy}, in {self.round()}, {culprit} wrote to an observation. In a race"
+                f"On {self.easy}, in {self.place()}, {culprit} wrote to an observation. In a race"
                 " that array is the task's own. Work on observation.copy(), or write x = x / 2 for"
                 " x /= 2.",
             )
@@ -83,12 +85,12 @@ class MonitoredRun:
     def bad_action(self, error: InputError) -> Fault:
         return Fault(
             "actions",
-            f"On {self.easy}, in {self.round()}, {error}. Arms count from 0 to problem.n_arms - 1,"
+            f"On {self.easy}, in {self.place()}, {error}. Arms count from 0 to problem.n_arms - 1,"
             ' and weights are for problem.action == "mixture" only; here it is'
             f" {self.run.task.problem.action!r}.",
         )
 
-    def round(self) -> str:
+    def place(self) -> str:
         return f"round {min(self.run.round + 1, len(self.actions)):,}"
 
 

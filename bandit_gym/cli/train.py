@@ -41,6 +41,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=LIST",
         help='race every combination, as in "etc.m=[5,20]" "env.gap=[0.1,0.5]" "horizon=[100,500]"',
     )
+    parser.add_argument(
+        "--update-every",
+        type=shared.count,
+        default=1,
+        metavar="N",
+        help="rewards arrive together, after every N rounds (default: 1)",
+    )
+    parser.add_argument(
+        "--delay", type=float, default=0, metavar="N", help="each reward first waits N rounds"
+    )
+    parser.add_argument(
+        "--random-delay", action="store_true", help="make each wait geometric, with that mean"
+    )
     shared.add_seed(parser)
     shared.add_jobs(parser)
     parser.add_argument(
@@ -56,6 +69,7 @@ def run(options: argparse.Namespace) -> int:
     from bandit_gym.race.execute.executors import local_executor
     from bandit_gym.race.plan.environment import core_of
     from bandit_gym.race.plan.race import plan_race
+    from bandit_gym.race.plan.sweep import INSTANT
     from bandit_gym.race.store.folder import safe_name
 
     env_kwargs = shared.assignments("--env-kwargs", options.env_kwargs)
@@ -71,9 +85,10 @@ def run(options: argparse.Namespace) -> int:
         seed=options.seed,
         sweep=shared.assignments("--sweep", options.sweep),
         compile=not options.no_compile,
+        **{name: getattr(options, name) for name in INSTANT},
     )
     for note in race.notes:
-        print(note)
+        print(note, flush=True)
     out = shared.out_folder(options.out, safe_name(core_of(race.env)))
     if options.cluster is None:
         # A debugger can only stop in this process.

@@ -2,17 +2,182 @@
 
 from typing import Any, Protocol
 
-from bandit_gym.protocol import compiled
+import numpy as np
+
+from bandit_gym.engine import slots
+from bandit_gym.envs.delays import arrival_round, observes_rewards
+from bandit_gym.marks import is_deferring
+from bandit_gym.protocol import Floats, Problem, compiled, takes_round
+from bandit_gym.tasks.base import Task
+from bandit_gym.tasks.streams import world_of
+
+END = -1
 
 
 class Feedback(Protocol):
-    def send(self, agent: Any, observation: Any, action: Any, reward: float, after: Any) -> None:
-        """Take a pull, and the observation after it, for the agent's `update`."""
+    def reset(self, task: Task, seed: int) -> None:
+        """Begin a run, on a task that has been started with this seed."""
+
+    def visible(self, observation: Any) -> Any:
+        """What the agent may see of the task's observation."""
+
+    def send(
+        self, agent: Any, before: Any, action: Any, reward: float, after: Any, round: int
+    ) -> None:
+        """Take this round's pull, and tell the agent of all that arrives at the round's end."""
+
+    def deliver(self, agent: Any, round: int) -> None:
+        """Go on with that, if compiled code stepped out for a `between_rounds` method."""
+
+
+@compiled
+class WithoutRound:
+    def call(
+        self, agent: Any, before: Any, action: Any, reward: float, after: Any, round: int
+    ) -> None:
+        agent.update(before, action, reward, after)
+
+
+@compiled
+class WithRound:
+    def call(
+        self, agent: Any, before: Any, action: Any, reward: float, after: Any, round: int
+    ) -> None:
+        agent.update(before, action, reward, after, round=round)
+
+
+def updater_for(agent: object) -> WithRound | WithoutRound:
+    return WithRound() if takes_round(agent) else WithoutRound()
 
 
 @compiled
 class Instant:
     """The agent hears of each pull before its next."""
 
-    def send(self, agent: Any, observation: Any, action: Any, reward: float, after: Any) -> None:
-        agent.update(observation, action, reward, after)
+    def __init__(self, agent: object) -> None:
+        self.updater = updater_for(agent)
+
+    def reset(self, task: Task, seed: int) -> None:
+        pass
+
+    def visible(self, observation: Any) -> Any:
+        return observation
+
+    def send(
+        self, agent: Any, before: Any, action: Any, reward: float, after: Any, round: int
+    ) -> None:
+        self.updater.call(agent, before, action, reward, after, round)
+
+    def deliver(self, agent: Any, round: int) -> None:
+        pass
+
+
+@compiled
+class Late:
+    """Each pull waits in a slot. A ring has a list of slots for each coming update."""
+
+    def __init__(self, agent: object, plays_weights: bool) -> None:
+        self.updater, self.plays_weights = updater_for(agent), plays_weights
+
+    def reset(self, task: Task, seed: int) -> None:
+        problem, count = task.problem, most_pending(task.problem)
+        self.world, self.horizon = world_of(seed), task.horizon
+        self.update_every, self.delay = problem.update_every, float(problem.delay)
+        self.is_random = problem.random_delay
+        # A uniform draw has 53 bits, so no geometric wait is past 37 times its mean and one.
+        longest = min(37 * (self.delay + 1) if self.is_random else self.delay, task.horizon)
+        self.ring_mask = (2 << (int(longest) // self.update_every + 1).bit_length()) - 1
+        self.firsts, self.lasts = np.full((2, self.ring_mask + 1), END)
+        self.free, self.following = 0, np.append(np.arange(1, count), END)
+        self.rounds, self.rewards = np.empty(count, np.int64), np.empty(count)
+        self.befores, self.afters = (observation_slots(task, count) for _ in range(2))
+        self.actions: Any = (
+            slots.Mixtures(count, (task.n_arms,)) if self.plays_weights else slots.Arms(count)
+        )
+
+    def visible(self, observation: Any) -> Any:
+        return observation
+
+    def send(
+        self, agent: Any, before: Any, action: Any, reward: float, after: Any, round: int
+    ) -> None:
+        due = arrival_round(round, self.update_every, self.delay, self.is_random, self.world)
+        if due <= self.horizon:
+            slot = self.append_to(self.list_for(due))
+            self.rounds[slot], self.rewards[slot] = round, reward
+            self.befores.put(slot, before)
+            self.actions.put(slot, action)
+            self.afters.put(slot, after)
+        self.deliver(agent, round)
+
+    def deliver(self, agent: Any, round: int) -> None:
+        due = self.list_for(round)
+        while self.firsts[due] != END and round % self.update_every == 0:
+            slot = self.firsts[due]
+            self.firsts[due], self.following[slot] = self.following[slot], self.free
+            self.free = int(slot)
+            before, after = self.befores.get(slot), self.afters.get(slot)
+            reward, pulled_in = float(self.rewards[slot]), int(self.rounds[slot])
+            self.reveal(after)
+            self.updater.call(agent, before, self.actions.get(slot), reward, after, pulled_in)
+            if is_deferring(agent):
+                break
+
+    def reveal(self, observation: Any) -> None:
+        pass
+
+    def list_for(self, round: int) -> int:
+        return round // self.update_every & self.ring_mask
+
+    def append_to(self, due: int) -> int:
+        slot = self.free
+        if slot == END:
+            raise OverflowError("more pulls are pending than chance can explain")
+        self.free, self.following[slot] = int(self.following[slot]), END
+        if self.firsts[due] == END:
+            self.firsts[due] = slot
+        else:
+            self.following[self.lasts[due]] = slot
+        self.lasts[due] = slot
+        return slot
+
+
+@compiled
+class LateRewardVectors(Late):
+    """With full information an observation is a round's rewards, so it waits too."""
+
+    def reset(self, task: Task, seed: int) -> None:
+        super().reset(task, seed)
+        self.revealed = np.array(task.observe(), float)
+
+    def visible(self, observation: Floats) -> Floats:
+        return self.revealed.copy()
+
+    def reveal(self, observation: Floats) -> None:
+        slots.copy_into(self.revealed, observation)
+
+
+def feedback_for(problem: Problem, agent: object, plays_weights: bool = False) -> Feedback:
+    if not problem.lag:
+        return Instant(agent)
+    return (LateRewardVectors if observes_rewards(problem) else Late)(agent, plays_weights)
+
+
+def most_pending(problem: Problem) -> int:
+    """Random delays pass it with a chance below e⁻⁴⁰ a round, by Bernstein's inequality."""
+    spread = 12 * problem.delay**0.5 + 64 if problem.random_delay else 0
+    return int(min(problem.update_every + problem.delay + spread, problem.horizon or np.inf))
+
+
+def observation_slots(task: Task, count: int) -> Any:
+    if not task.compiles:
+        return slots.Objects()
+    if has_one_observation(task):
+        return slots.Constant(task.observe())
+    return slots.Arrays(count, np.shape(task.observe()))
+
+
+def has_one_observation(task: Task) -> bool:
+    """A user's task might change the features that it calls fixed."""
+    is_fixed = task.problem.context == "fixed-arms" and not task.code
+    return is_fixed or (task.problem.context, task.problem.feedback) == ("none", "bandit")

@@ -1,5 +1,6 @@
 """A run whose loop a `Learner` owns."""
 
+import copy
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -7,8 +8,10 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
+from bandit_gym.engine.feedback import Late
 from bandit_gym.engine.loop import Run
 from bandit_gym.envs import spaces
+from bandit_gym.envs.delays import DelayedFeedback
 from bandit_gym.envs.env import action_for, observation_of
 
 
@@ -20,7 +23,7 @@ class SingleRunEnv(gym.Env[Any, Any]):
     """The run's one world: `info` is empty, and `reset` neither redraws nor restarts it."""
 
     def __init__(self, run: Run, on_round: Callable[[], None]) -> None:
-        self._run, self._on_round = run, on_round
+        self._run, self._on_round, self.problem = run, on_round, run.task.problem
         own = run.task.observation_space
         self.observation_space = spaces.observation_space(run.task.problem) if own is None else own
         self.action_space = spaces.action_space(run.task.problem)
@@ -41,10 +44,26 @@ class SingleRunEnv(gym.Env[Any, Any]):
         return observation_of(task), reward, run.round == run.last_round, False, {}
 
 
+class LateSingleRunEnv(DelayedFeedback):
+    """The same, with the run's late rewards. `reset` loses none that are on their way."""
+
+    def __init__(self, env: SingleRunEnv, world: int) -> None:
+        super().__init__(env, env.problem.update_every, env.problem.delay, env.problem.random_delay)
+        self._begin(env.reset()[0], world)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        self.env.reset(seed=seed)
+        return copy.deepcopy(self._shown), {"arrivals": []}
+
+
 def let_learn(run: Run, rng: np.random.Generator, on_round: Callable[[], None]) -> None:
     """Hand the run to its learner, and take it back after `horizon` pulls."""
+    env, feedback = SingleRunEnv(run, on_round), run.feedback
+    given = LateSingleRunEnv(env, feedback.world) if isinstance(feedback, Late) else env
     with suppress(OutOfPulls):
-        run.agent.learn(SingleRunEnv(run, on_round), run.task.problem, rng)
+        run.agent.learn(given, run.task.problem, rng)
     if run.round < run.last_round:
         raise RuntimeError(
             f"learn() returned after {run.round:,} of {run.task.horizon:,} pulls;"

@@ -38,17 +38,18 @@ class Run:
 
     def play(self, stop: int) -> None:
         """Play on until `stop` rounds are done, or the goal is reached."""
-        task, agent = self.task, self.agent
+        task, agent, feedback = self.task, self.agent, self.feedback
+        feedback.deliver(agent, self.round)
         observation = task.observe()
-        while self.round < stop:
-            action = agent.act(observation)
+        while self.round < stop and not is_deferring(self):
+            shown = feedback.visible(observation)
+            action = agent.act(shown)
             if is_deferring(self):
                 break
             reward = self.pull(action)
-            next_observation = task.observe()
-            self.feedback.send(agent, observation, action, reward, next_observation)
-            observation = next_observation
-            if self.end_round() or is_deferring(self):
+            observation = task.observe()
+            feedback.send(agent, shown, action, reward, observation, self.round + 1)
+            if self.end_round():
                 break
 
     def pull(self, action: Any) -> float:

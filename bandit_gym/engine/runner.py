@@ -3,7 +3,7 @@
 import copy
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bandit_gym.engine.faults import fault, reason_from, warn_of_python
-from bandit_gym.engine.feedback import Feedback, Instant
+from bandit_gym.engine.feedback import feedback_for
 from bandit_gym.engine.generators import seeded
 from bandit_gym.engine.goals import Goal, Regret
 from bandit_gym.engine.learners import let_learn
@@ -42,7 +42,6 @@ class RunSpec:
     task: Task
     agent: Any
     seed: int = 0
-    feedback: Feedback = field(default_factory=Instant)
     goal: Goal = field(default_factory=Regret)
 
 
@@ -70,6 +69,7 @@ class Runner:
         self.final = [each.name for each in spec.goal.measures if not each.is_share]
         self.chunk, self.next_report = FIRST_CHUNK, 0.0
         self.resets_fully = resets_fully(spec.agent)
+        self.feedback = feedback_for(spec.task.problem, spec.agent, plays_weights(spec))
 
     def start(
         self, number: int, trace: Floats, actions: NDArray[Any], rewards: Floats
@@ -79,6 +79,7 @@ class Runner:
         env_seed, rng = seeded(spec.seed, number)
         spec.task.start(env_seed)
         spec.goal.reset()
+        self.feedback.reset(spec.task, env_seed)
         # With its own copy, no run can gain from what another has learned.
         agent = spec.agent if self.resets_fully else copy.deepcopy(spec.agent)
         if not self.is_learner:
@@ -88,7 +89,7 @@ class Runner:
                 raise
             except (Exception, SystemExit) as error:
                 raise fault(spec.label, f"run {number}, in reset()", error) from None
-        parts = spec.task, agent, spec.feedback, spec.goal
+        parts = spec.task, agent, self.feedback, spec.goal
         return Run(*parts, self.checkpoints, trace, actions, rewards), rng
 
     def fresh_run(self, number: int, recorded: int = 0) -> Run:
@@ -175,6 +176,16 @@ class Runner:
         except (Exception, SystemExit) as error:
             where = f"run {number}, round {min(run.round + 1, run.last_round)}"
             raise fault(self.spec.label, where, error) from None
+
+
+def plays_weights(spec: RunSpec) -> bool:
+    """Whether the first action is a mixture. A fault here is met again, and named, in play."""
+    if spec.task.problem.action == "mixture" and spec.task.problem.lag:
+        with suppress(Exception), outside_state_kept(spec.agent):
+            spec.task.start(0)
+            (agent := copy.deepcopy(spec.agent)).reset(spec.task.problem, np.random.default_rng(0))
+            return np.ndim(agent.act(spec.task.observe())) > 0
+    return False
 
 
 def play_until(run: Run, play: Callable[[Run, int], None], stop: int) -> None:

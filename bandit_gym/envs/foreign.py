@@ -3,13 +3,14 @@
 import copy
 import math
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
+from bandit_gym.envs.delays import DelayedFeedback
 from bandit_gym.envs.env import BanditEnv
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Problem
@@ -36,6 +37,11 @@ class Foreign(Task):
         if not isinstance(problem, Problem):
             raise InputError(
                 "say what agents may know of this env: problem=Problem(n_arms=…, horizon=…)"
+            )
+        if any(isinstance(each, DelayedFeedback) for each in wrappers_of(sample)):
+            raise InputError(
+                "agents would take the sums that DelayedFeedback pays for their own rewards; pass"
+                " the env without it, and give compare its update_every= and delay="
             )
         actions: Any = sample.action_space
         is_discrete = isinstance(actions, gym.spaces.Discrete)
@@ -104,13 +110,16 @@ class Foreign(Task):
         return reward, regret, -1, info.get("is_best", math.nan)
 
 
+def wrappers_of(env: gym.Env[Any, Any]) -> Iterator[gym.Env[Any, Any]]:
+    while isinstance(env, gym.Wrapper):
+        yield env
+        env = env.env
+
+
 def require_one_problem(env: gym.Env[Any, Any], task: Task, horizon: int) -> None:
     """Refuse a run in the middle of which one of our envs would start another problem."""
-    length = task.horizon
-    while isinstance(env, gym.Wrapper):
-        if isinstance(env, gym.wrappers.TimeLimit):
-            length = min(length, env._max_episode_steps)
-        env = env.env
+    limits = (each for each in wrappers_of(env) if isinstance(each, gym.wrappers.TimeLimit))
+    length = min([task.horizon, *(each._max_episode_steps for each in limits)])
     if horizon > length and not task.resets_alike():
         raise InputError(
             f"the horizon is {horizon:,}, but the env ends after {length:,} pulls and would start"

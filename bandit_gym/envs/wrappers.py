@@ -1,4 +1,4 @@
-"""Wrappers that give a task the spaces, and the memory, that RL libraries need."""
+"""Wrappers that give a task the spaces and the memory that RL libraries need, or late rewards."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from gymnasium import spaces
 from gymnasium.wrappers import FlattenObservation
 from numpy.typing import ArrayLike
 
+from bandit_gym.envs.delays import DelayedFeedback
 from bandit_gym.envs.history import (
     LastStep,
     PosteriorSummary,
@@ -18,6 +19,7 @@ from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats
 
 __all__ = [
+    "DelayedFeedback",
     "FlatObservation",
     "LastStep",
     "PosteriorSummary",

@@ -4,6 +4,7 @@ import shlex
 from typing import Any
 
 from bandit_gym.race.plan.agent_text import literal_or_text
+from bandit_gym.race.plan.sweep import INSTANT
 
 
 def command_for(experiment: dict[str, Any]) -> str:
@@ -11,6 +12,9 @@ def command_for(experiment: dict[str, Any]) -> str:
     texts = {agent["label"]: agent["text"] for agent in experiment["agents"]}
     settings = {name: experiment[name] for name in ("horizon", "runs", "rl_runs", "seed")}
     settings = {name: value for name, value in settings.items() if value is not None}
+    settings |= {
+        name: experiment[name] for name in INSTANT if experiment[name] not in (None, INSTANT[name])
+    }
     env, env_kwargs, sweep = (experiment[name] for name in ("env", "env_kwargs", "sweep"))
     has_objects = any(str(each).startswith("<") for each in (env, *env_kwargs.values()))
     if has_objects or any(label != text for label, text in texts.items()):
@@ -24,7 +28,7 @@ def command_for(experiment: dict[str, Any]) -> str:
         if values:
             words += [option, *(f"{name}={as_typed(value)}" for name, value in values.items())]
     for name, value in settings.items():
-        words += [f"--{name.replace('_', '-')}", str(value)]
+        words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
     return shlex.join(words)
 
 

@@ -8,7 +8,8 @@ from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeRemaini
 from rich.progress import Progress as Bars
 
 from bandit_gym.race.execute.scheduler import Progress
-from bandit_gym.race.plan.race import Entry, Race
+from bandit_gym.race.plan.entry import Entry
+from bandit_gym.race.plan.race import Race
 from bandit_gym.report.text import one_line
 
 

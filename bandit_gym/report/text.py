@@ -45,4 +45,11 @@ def headline(experiment: dict[str, Any]) -> str:
         for name, value in experiment["env_kwargs"].items()
     )
     task = f"{experiment['env']} ({one_line(settings, 70)})" if settings else experiment["env"]
-    return f"{task}: {experiment['horizon']:,} pulls, seed {experiment['seed']}"
+    facts = [f"{experiment['horizon']:,} pulls"]
+    if (experiment["update_every"] or 1) > 1:
+        facts.append(f"updates every {experiment['update_every']:,}")
+    if experiment["delay"]:
+        facts.append(f"delay {experiment['delay']:,}")
+    if experiment["random_delay"]:
+        facts.append("random delays")
+    return f"{task}: {', '.join(facts)}, seed {experiment['seed']}"

@@ -17,5 +17,6 @@ STUDIES = {
     "hedge-bound": "hedge_bound:run",
     "hedge-cover": "hedge_cover:run",
     "online-erm": "online_erm:run",
+    "delay": "delay:run",
     "rl2": "rl2:run",
 }

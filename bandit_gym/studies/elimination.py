@@ -43,7 +43,7 @@ def played_phases() -> dict[int, Phase]:
     phases: list[Phase] = []
 
     class PhaseRecorder(ActiveArms):
-        def keep_within(self, margin: float) -> None:
+        def keep_within(self, margin: float, scale: float = 0.0) -> None:
             phases.append(Phase(self.sweeps, margin))
 
     agent, rng = agents.PhasedElimination(), np.random.default_rng(0)

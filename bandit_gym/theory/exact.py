@@ -2,6 +2,7 @@
 
 import math
 
+from bandit_gym.arguments import whole
 from bandit_gym.theory.bounds import rounds_after_exploring
 
 
@@ -18,10 +19,14 @@ def normal_cdf(z: float) -> float:
     return math.erfc(-z / math.sqrt(2)) / 2
 
 
-def etc_regret(gap: float, horizon: int, sigma: float, m: int) -> float:
-    """Δ (m + (T - 2m) Φ(-Δ sqrt(m/2)/σ)): the expected regret of `etc` on two Gaussian arms."""
+def etc_regret(gap: float, horizon: int, sigma: float, m: int, delay: int = 0) -> float:
+    """Δ (m + (T - 2m) Φ(-Δ sqrt(m/2)/σ)): the expected regret of `etc` on two Gaussian arms.
+
+    With a fixed `delay` d it explores for d more rounds, half of them on the worse arm.
+    """
     wrong = normal_cdf(-gap * math.sqrt(m / 2) / sigma) if sigma else 0.0
-    return gap * (m + rounds_after_exploring(2, horizon, m) * wrong)
+    waiting = min(whole("delay", delay, least=0), left := rounds_after_exploring(2, horizon, m))
+    return gap * (m + waiting / 2 + (left - waiting) * wrong)
 
 
 def phase_drop_chance(lead: float, pulls: int, tolerance: float, sigma: float) -> float:

@@ -21,11 +21,12 @@ EQUAL_ARMS = [
     ("Bandit-Experts-v0", {"means": [0.5] * 4}),
     ("Bandit-Linear-v0", {"features": np.eye(4), "theta": [0.5] * 4}),
 ]
-# An agent is compiled for the first two of these that it can play.
+# An agent is compiled for the first of these that it can play, and with late rewards the second.
 COMPILED_ON = [
     f"Bandit-{name}-v0"
     for name in ("Bernoulli", "TwoArm", "Linear", "Classification", "Thresholds", "Cover")
 ]
+LATE = {"update_every": 3, "delay": 20, "random_delay": True}
 # These build tables that grow fast with the horizon, and refuse long ones.
 LONGEST = {"gittins": 300, "bayes-optimal": 14}
 
@@ -65,10 +66,13 @@ def assert_same_three_ways(text, env_id, arguments):
         assert results.runs["cumulative_regret"][1] == pytest.approx(info["cumulative_regret"])
 
 
-def test_compiled_python_and_gym_loops_make_the_same_pulls(text):
+def compiled_on(text):
     tasks = [(env_id, {"horizon": within_reach(text, 1500)}) for env_id in COMPILED_ON]
-    fitting = [task for task in tasks if can_play(text, task[0], **task[1])]
-    for env_id, arguments in [*fitting[:2], home_of(text, horizon=40)]:
+    return [task for task in tasks if can_play(text, task[0], **task[1])][:2]
+
+
+def test_compiled_python_and_gym_loops_make_the_same_pulls(text):
+    for env_id, arguments in [compiled_on(text)[0], home_of(text, horizon=40)]:
         assert_same_three_ways(text, env_id, arguments)
 
 
@@ -80,6 +84,24 @@ def test_plays_every_task_or_names_an_agent_that_can(text):
         else:
             with pytest.raises(CannotPlay, match=r"use \w"):
                 gym_loop(env, build(text))
+
+
+def test_learns_from_late_rewards_alike_both_ways_or_declares_that_it_cannot(text):
+    env_id, arguments = home_of(text, horizon=1500)
+    means = [0.05, 0.1, 0.15, 0.95]
+    arguments |= {"theta": means, "sigma": 0.5} if "theta" in arguments else {"means": means}
+
+    def actions(env_id, arguments, compile):
+        settings = {"env_kwargs": arguments_for(env_id, **arguments), "runs": 2, "record": True}
+        return race(env_id, [text], compile=compile, **settings, **LATE).actions[text]
+
+    if not meets_needs(text, replace(make(env_id, **arguments).unwrapped.problem, **LATE)):
+        with pytest.raises(CannotPlay, match="needs instant rewards"):
+            actions(env_id, arguments, False)
+        return
+    assert text == "random" or (actions(env_id, arguments, False)[:, -300:] == 3).mean() > 0.5
+    fast, plain = (actions(*compiled_on(text)[-1], compile) for compile in (True, False))
+    np.testing.assert_allclose(fast, plain, rtol=0, atol=1e-12)
 
 
 def test_plays_without_a_horizon_or_declares_that_it_needs_one(text):

@@ -7,6 +7,7 @@ import pytest
 from support import AB_TABLE, ENV_IDS, ROOT, python, write
 
 import bandit_gym
+from bandit_gym.race.plan.race import plan_race
 from bandit_gym.registry import registered
 
 FRAGILE = """
@@ -113,3 +114,14 @@ def test_list_names_every_env_and_agent(command):
     assert status == 0
     assert all(f"  {name}(" in printed for name in [*ENV_IDS, *registered()])
     assert "bonus = sigma" in command("list", "moss")[1]
+
+
+def test_a_long_race_at_a_tables_own_horizon_is_estimated_first():
+    table = {"data": AB_TABLE.assign(visitors=10**8, conversions=[10**6, 10**7, 10**5])}
+
+    def notes(**settings):
+        return plan_race("Bandit-Data-v0", ["ucb"], env_kwargs=table, runs=100, **settings).notes
+
+    assert "30,000,000,000 pulls in all. A rough estimate is 27 minutes" in notes()[0]
+    assert notes(horizon=3 * 10**8) == []
+    assert plan_race("Bandit-Bernoulli-v0", ["ucb"]).notes == []

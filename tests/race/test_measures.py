@@ -1,4 +1,4 @@
-"""A task's own measures, and other goals and feedback rules, reach every output by name."""
+"""A task's own measures, and another goal's, reach every output by name."""
 
 from dataclasses import replace
 
@@ -152,11 +152,6 @@ class Stubborn:
             env.step(1)
 
 
-@compiled
-class Silence:
-    def send(self, agent, observation, action, reward, after): ...
-
-
 def played(agents, compile, **parts):
     settings = {"env_kwargs": {"means": [0, 1]}, "horizon": 50, "runs": 4, "record": True}
     plan = plan_race("Bandit-Bernoulli-v0", agents, compile=compile, **settings)
@@ -174,8 +169,3 @@ def test_another_goal_ends_runs_and_ranks_by_its_own_measure(compile, tmp_path):
     assert len(ranking(results, 100).renderables) > 2
     results.save(tmp_path)
     assert bandit_gym.load(tmp_path).standings["behind_leader"].tolist() == [0, 3]
-
-
-def test_another_feedback_rule_decides_what_the_agent_hears():
-    pulls = played(["greedy"], False, feedback=Silence()).actions["greedy"]
-    assert 0.3 < pulls.mean() < 0.7 < 0.9 < played(["greedy"], False).actions["greedy"].mean()

@@ -14,6 +14,7 @@ import agents
 from agents.models.posteriors import BetaPosterior, GridPosterior
 from agents.stochastic import phased_elimination
 from bandit_gym import theory
+from bandit_gym.engine.feedback import Late
 from bandit_gym.protocol import BetaPrior
 from bandit_gym.race.execute.executors import Executor
 from bandit_gym.studies import STUDIES
@@ -53,13 +54,13 @@ def scaled_gaps(factor):
     return after(MultiArmed, "reset", gaps=lambda task: factor * (task.means.max() - task.means))
 
 
-def never_restart(self, problem, rng):
-    self.problem, self.rng = problem, rng
+def never_restart(self, problem, rng, correct=agents.Doubling.reset):
+    correct(self, problem, rng)
     self.begin(problem.horizon)
 
 
-def always_geometric(self, agent, schedule="geometric"):
-    self.agent, self.schedule = agent, "geometric"
+def always_geometric(self, agent, schedule="geometric", correct=agents.Doubling.__init__):
+    correct(self, agent)
 
 
 def equal_weights(design):
@@ -83,6 +84,16 @@ def count_twice(self, observation, action, reward, next_observation):
     self.posterior.observe(action, reward)
 
 
+def with_delay(factor, correct=Late.reset):
+    def reset(self, task, seed):
+        stated = task.problem
+        task.problem = replace(stated, delay=factor * stated.delay)
+        correct(self, task, seed)
+        task.problem = stated
+
+    return reset
+
+
 def overweight(posterior):
     return np.full(len(posterior.alphas), 1e6)
 
@@ -90,6 +101,9 @@ def overweight(posterior):
 # Each is what holds the broken thing, its name there, and what replaces it.
 FAULTS = {
     "doubled gaps": scaled_gaps(2),
+    "delays ten times as long": (Late, "reset", with_delay(10)),
+    "no delays": (Late, "reset", with_delay(0)),
+    "rates too close": after(MultiArmed, "reset", means=lambda task: task.fixed_means.clip(0.048)),
     "NaN gaps": scaled_gaps(math.nan),
     "skewed prior": after(BernoulliPrior, "__init__", prior=lambda task: BetaPrior(2.0, 1.0)),
     "noiseless labels": after(Thresholds, "__init__", noise=lambda task: 0.0),
@@ -218,6 +232,11 @@ MUST_FAIL = {
         "noiseless labels": ["ftl's log-log", "lazy-ftl's log-log"],
         "ftl stops": ["0.1, ftl's", "oracle T times"],
         "lazy-ftl stops": ["0.1, lazy-ftl's", "oracle log₂ T times"],
+    },
+    "delay": {
+        "delays ten times as long": ["at most d pulls", "exact formula's regret"],
+        "no delays": ["more than batches"],
+        "rates too close": ["days saved", "conversions saved", "right arm named"],
     },
     "rl2": {"skewed prior": ["random earns"], "thompson counts twice": ["thompson earns"]},
 }

@@ -4,10 +4,10 @@ from collections import deque
 from typing import Protocol
 
 from bandit_gym.engine.runner import RunSpec
-from bandit_gym.marks import is_compiled
 from bandit_gym.race.execute.batch import Batch, Work
 from bandit_gym.race.execute.merging import MergedRuns
-from bandit_gym.race.plan.race import Entry, Race
+from bandit_gym.race.plan.entry import Entry
+from bandit_gym.race.plan.race import Race
 
 SHORTEST_JOB_SECONDS, LONGEST_JOB_SECONDS, LARGEST_BUNDLE = 0.3, 10, 100
 
@@ -24,10 +24,9 @@ class AgentRuns:
 
     def __init__(self, race: Race, entry: Entry, store: BatchStore | None) -> None:
         self.entry, self.merged = entry, MergedRuns(entry, race.measures)
-        spec = RunSpec(entry.name, entry.task, entry.agent, race.seed, race.feedback, race.goal)
+        spec = RunSpec(entry.name, entry.task, entry.agent, race.seed, race.goal)
         self.work = Work(spec, race.record)
-        can_compile = not entry.is_learner and is_compiled(entry.agent) and entry.task.compiles
-        self.compiled = self.needs_trial = race.compile and can_compile
+        self.compiled = self.needs_trial = race.compile and entry.compiles
         self.failure: str | None = None
         self.rounds_under_way: dict[range, int] = {}
         self.bundle_size = 1

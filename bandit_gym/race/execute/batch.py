@@ -62,7 +62,7 @@ class Work:
 
     def runner(self, compiled: bool) -> Runner:
         # Each job has its own copies, so none can see what another left behind.
-        own = {name: copy.deepcopy(vars(self.spec)[name]) for name in ("agent", "feedback", "goal")}
+        own = {name: copy.deepcopy(vars(self.spec)[name]) for name in ("agent", "goal")}
         spec = replace(self.spec, task=copy.copy(self.spec.task), **own)
         return Runner(spec, compiled_play(self.token) if compiled else None)
 
@@ -112,7 +112,7 @@ def play_batch(work: Work, runs: range, compiled: bool, report: Report, done: in
     traces = np.zeros((len(runs), len(runner.checkpoints), len(runner.traced)))
     actions, rewards = empty_record(task.problem, len(runs), task.horizon if work.record else 0)
     finals, orders, counts = [], [], []
-    bounds = Bounds(label, agent if task.has_theorems else None)
+    bounds = Bounds(label, agent if task.has_theorems and not task.problem.lag else None)
     before = outside_state(agent, task) if runs.start == 0 else None
     generators, began = GlobalGenerators(), time.perf_counter()
 

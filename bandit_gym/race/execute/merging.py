@@ -9,7 +9,7 @@ from bandit_gym.engine.measures import Measure
 from bandit_gym.engine.runner import checkpoints_for
 from bandit_gym.protocol import Floats
 from bandit_gym.race.execute.batch import Batch
-from bandit_gym.race.plan.race import Entry
+from bandit_gym.race.plan.entry import Entry
 
 
 class MergedRuns:

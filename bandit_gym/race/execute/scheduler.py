@@ -14,7 +14,8 @@ from bandit_gym.race.execute.batch import Batch, play_batches, trial_run
 from bandit_gym.race.execute.executors import Executor, RemoteExecutor
 from bandit_gym.race.execute.pickling import pack
 from bandit_gym.race.execute.replies import Call, Reply, WarningSummary
-from bandit_gym.race.plan.race import Entry, Race
+from bandit_gym.race.plan.entry import Entry
+from bandit_gym.race.plan.race import Race
 
 Progress: TypeAlias = Callable[[Entry, int], None]
 """Takes an entry and the number of its rounds that are done."""

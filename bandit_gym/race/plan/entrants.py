@@ -1,8 +1,10 @@
 """Who races: the agents, their labels, and whether they can play the task."""
 
 import importlib.util
+import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import reduce
 from typing import Any
 
 from bandit_gym.arguments import copy_for_a_run
@@ -27,9 +29,13 @@ def default_names(learners: bool) -> list[str]:
     return sorted(places, key=places.__getitem__)
 
 
-def default_agents(task: Task) -> tuple[list[str], list[str]]:
+def default_agents(task: Task, tasks: Iterable[Task]) -> tuple[list[str], list[str]]:
     """The agents that race when none are named, and notes on who is left out."""
-    agents, learners = fitting(default_names(False), task), default_names(True)
+    agents, learners = default_names(False), default_names(True)
+    # A sweep's tasks may differ in their feedback, which some agents refuse.
+    latest = max(tasks, key=lambda each: each.problem.lag)
+    tried = [task, latest] if latest.problem.lag > task.problem.lag else [task]
+    agents = reduce(fitting, tried, agents)
     listed = f"{', '.join(learners[:-1])} and {learners[-1]}"
     if importlib.util.find_spec("stable_baselines3") is None:
         return agents, [f'To race {listed} too, run this in the clone: pip install ".[rl]"']
@@ -38,7 +44,7 @@ def default_agents(task: Task) -> tuple[list[str], list[str]]:
             f"{listed} are slow, so past {LONGEST_RL_HORIZON:,} pulls they race only if you name"
             " them."
         ]
-    return agents + fitting(learners, task), []
+    return agents + reduce(fitting, tried, learners), []
 
 
 def fitting(names: Iterable[str], task: Task) -> list[str]:
@@ -83,6 +89,13 @@ def probe(label: str, agent: Any, task: Task) -> None:
         Runner(RunSpec(label, task, copy_for_a_run(label, agent))).fresh_run(0)
         if not isinstance(agent, Agent) and hasattr(agent, "check"):
             agent.check(task.problem)
+        elif not isinstance(agent, Agent) and task.problem.lag:
+            warnings.warn(
+                f"{label} owns its loop, so each step pays it the sum of the rewards that arrive"
+                " then. info['arrivals'] has each with its own action. Give it a check(problem)"
+                " method to refuse late rewards, or to accept them without this warning.",
+                stacklevel=1,
+            )
     except CannotPlay as refusal:
         reason = str(refusal)
         raise CannotPlay(reason if reason.startswith(label) else f"{label}: {reason}") from None

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from bandit_gym.arguments import flag, whole
-from bandit_gym.engine.feedback import Feedback, Instant
 from bandit_gym.engine.goals import Goal, Regret, measures_of
 from bandit_gym.engine.measures import Measure
 from bandit_gym.engine.seeds import MAX_SEED
@@ -16,53 +15,21 @@ from bandit_gym.protocol import Agent, Problem
 from bandit_gym.race.plan import limits
 from bandit_gym.race.plan.agent_text import Recipe, parse_agent
 from bandit_gym.race.plan.entrants import default_agents, labelled, probe
+from bandit_gym.race.plan.entry import Entry, default_runs, duration_notes, work_of_a_run
 from bandit_gym.race.plan.environment import make_task, name_of
+from bandit_gym.race.plan.feedback import given_feedback, set_feedback
 from bandit_gym.race.plan.identity import code_hash
-from bandit_gym.race.plan.sweep import changes_task, checked_sweep, grid, name_with
+from bandit_gym.race.plan.sweep import (
+    INSTANT,
+    RUN_SETTINGS,
+    changes_task,
+    checked_sweep,
+    grid,
+)
 from bandit_gym.tasks.base import Task
 
 DEFAULT_RL_RUNS = 8
-OTHER_COLUMNS = ("agent", "run", "runs", "name", "bound", "seconds", "horizon", "seed", "in_sweep")
-
-# Work is counted as runs × horizon × arms × features.
-BATCH_WORK, LARGEST_BATCH = 10**7, 250
-DEFAULT_WORK, DEFAULT_RUNS = 3 * 10**8, (1000, 500, 200, 100, 50, 20, 10, 4)
-
-
-@dataclass(frozen=True, eq=False)
-class Entry:
-    """One agent on one task: a row of the summary."""
-
-    label: str
-    agent: Any
-    task: Task
-    runs: int
-    code: str
-    """A hash of the agent's code and arguments."""
-    files: dict[str, str]
-    text: str | None
-    """The text that it was built from, unless it was given as an object."""
-    swept: dict[str, Any]
-    suffix: str = ""
-    only: tuple[range, ...] = ()
-    """The batches to play, if not all."""
-
-    @property
-    def name(self) -> str:
-        """What tells it from every other entry."""
-        return name_with(self.label, self.swept) + self.suffix
-
-    @property
-    def is_learner(self) -> bool:
-        return not isinstance(self.agent, Agent)
-
-    def batches(self) -> Iterator[range]:
-        """The runs, in batches whose bounds depend on the task alone."""
-        if self.only:
-            return iter(self.only)
-        fit = min(max(BATCH_WORK // work_of_a_run(self.task), 1), LARGEST_BATCH)
-        size = 1 if self.is_learner else fit
-        return (range(first, min(first + size, self.runs)) for first in range(0, self.runs, size))
+OTHER_COLUMNS = ("agent", "run", "runs", "name", "bound", "seconds", "seed", "in_sweep")
 
 
 @dataclass(frozen=True)
@@ -77,7 +44,6 @@ class Race:
     seed: int
     record: bool
     compile: bool
-    feedback: Feedback
     goal: Goal
     measures: tuple[Measure, ...]
     notes: list[str]
@@ -96,19 +62,20 @@ def plan_race(
     problem: Problem | None = None,
     record: bool = False,
     compile: bool = True,
+    **feedback: Any,
 ) -> Race:
     """Check every setting, build the task and the agents, and let each agent refuse the task."""
     seed = whole("seed", seed, least=0, most=MAX_SEED)
     given, sweep = dict(env_kwargs or {}), checked_sweep(sweep)
     if horizon is not None and given.setdefault("horizon", horizon) != horizon:
         raise InputError(f"the horizon is given twice, as {horizon} and {given['horizon']}")
-    tasks = swept_tasks(env, given, sweep, problem)
-    given.pop("horizon", None)
+    tasks = swept_tasks(env, given, sweep, problem, given_feedback(INSTANT | feedback, sweep))
+    is_default_horizon = given.pop("horizon", None) is None and "horizon" not in sweep
     largest = max(tasks, key=work_of_a_run)
     runs = default_runs(largest) if runs is None else whole("runs", runs, most=limits.MAX_RUNS)
     rl_runs = min(runs, DEFAULT_RL_RUNS) if rl_runs is None else rl_runs
     rl_runs = whole("rl_runs", rl_runs, most=limits.MAX_RUNS)
-    agents, notes = default_agents(largest) if agents is None else (agents, [])
+    agents, notes = default_agents(largest, tasks) if agents is None else (agents, [])
     entrants = list(entrants_of(agents, sweep))
     limits.require_room(len(tasks) * len(entrants))
     codes = {id(agent): code_hash(agent) for _, agent, _, _ in entrants}
@@ -125,9 +92,10 @@ def plan_race(
     require_room_for(entries, flag("record", record))
     for entry in entries:
         probe(entry.label, entry.agent, entry.task)
+    notes += duration_notes(entries) if is_default_horizon else []
     settings = runs, rl_runs, seed, record, flag("compile", compile)
     goal = Regret()
-    rules = Instant(), goal, shared_measures(goal, tasks)
+    rules = goal, shared_measures(goal, tasks)
     return Race(name_of(env), given, problem, sweep, entries, *settings, *rules, notes)
 
 
@@ -135,7 +103,7 @@ def shared_measures(goal: Goal, tasks: Iterable[Task]) -> tuple[Measure, ...]:
     measures, *others = {measures_of(goal, task) for task in tasks}
     if others:
         raise InputError("the tasks of a sweep must all have the same measures")
-    taken = {*OTHER_COLUMNS, *(each.label for each in goal.measures)}
+    taken = {*OTHER_COLUMNS, *RUN_SETTINGS, *(each.label for each in goal.measures)}
     for measure in measures:
         if not measure.name.isidentifier() or {measure.name, measure.error} & taken:
             raise InputError(
@@ -146,12 +114,18 @@ def shared_measures(goal: Goal, tasks: Iterable[Task]) -> tuple[Measure, ...]:
 
 
 def swept_tasks(
-    env: Any, env_kwargs: dict[str, Any], sweep: dict[str, list[Any]], problem: Problem | None
+    env: Any,
+    env_kwargs: dict[str, Any],
+    sweep: dict[str, list[Any]],
+    problem: Problem | None,
+    feedback: dict[str, Any],
 ) -> dict[Task, dict[str, Any]]:
     """Each task of the race, with its swept values."""
     tasks, arms = {}, 0
     for cell in grid(sweep, list(filter(changes_task, sweep))):
-        task = make_task(env, with_swept(env_kwargs, cell), problem)
+        of_env = {name: value for name, value in cell.items() if name not in INSTANT}
+        task = make_task(env, with_swept(env_kwargs, of_env), problem)
+        set_feedback(task, feedback | {name: cell[name] for name in cell.keys() - of_env})
         tasks[task] = cell
         limits.require_room_for_arms(arms := arms + task.n_arms)
     return tasks
@@ -192,13 +166,3 @@ def entrants_of(
         raise InputError(
             f"the sweep {name} fits no agent: none is given by the text {name.rpartition('.')[0]!r}"
         )
-
-
-def work_of_a_run(task: Task) -> int:
-    return task.horizon * max(task.n_arms * max(task.problem.n_features, 1), 10)
-
-
-def default_runs(task: Task) -> int:
-    """1,000 runs, or fewer where the task is so large that they would take many minutes."""
-    affordable = (runs for runs in DEFAULT_RUNS if runs * work_of_a_run(task) <= DEFAULT_WORK)
-    return next(affordable, DEFAULT_RUNS[-1])

@@ -1,4 +1,4 @@
-"""A sweep: lists of values for agents' arguments, the env's arguments and the horizon."""
+"""A sweep: lists of values for agents' arguments, the env's, the horizon and the feedback."""
 
 import itertools
 import math
@@ -10,13 +10,17 @@ import numpy as np
 from bandit_gym.errors import InputError
 from bandit_gym.race.plan.limits import require_room
 
+INSTANT = {"update_every": 1, "delay": 0, "random_delay": False}
+RUN_SETTINGS = ("horizon", *INSTANT)
+
 
 def checked_sweep(sweep: Mapping[str, Any] | None) -> dict[str, list[Any]]:
     checked = {}
     for name, values in (sweep or {}).items():
-        if name != "horizon" and not all(name.rpartition(".")):
+        if name not in RUN_SETTINGS and not all(name.rpartition(".")):
             raise InputError(
-                f"a sweep's name is horizon, env.ARGUMENT or AGENT.ARGUMENT; got {name!r}"
+                f"a sweep's name is {', '.join(RUN_SETTINGS)}, env.ARGUMENT or AGENT.ARGUMENT;"
+                f" got {name!r}"
             )
         if isinstance(values, str) or not isinstance(values, Collection) or not len(values):
             raise InputError(
@@ -33,7 +37,7 @@ def checked_sweep(sweep: Mapping[str, Any] | None) -> dict[str, list[Any]]:
 
 
 def changes_task(name: str) -> bool:
-    return name == "horizon" or name.startswith("env.")
+    return name in RUN_SETTINGS or name.startswith("env.")
 
 
 def grid(sweep: Mapping[str, list[Any]], names: Collection[str]) -> list[dict[str, Any]]:

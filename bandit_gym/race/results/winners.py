@@ -8,7 +8,8 @@ import pandas as pd
 from bandit_gym.engine.measures import Measure
 from bandit_gym.engine.seeds import MAX_SEED
 from bandit_gym.race.execute.merging import MergedRuns
-from bandit_gym.race.plan.race import Entry, Race
+from bandit_gym.race.plan.entry import Entry
+from bandit_gym.race.plan.race import Race
 from bandit_gym.race.results.tables import columns_of, stack
 
 REMATCH = " on fresh seeds"

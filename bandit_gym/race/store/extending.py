@@ -17,7 +17,8 @@ from bandit_gym.errors import InputError
 from bandit_gym.files import DRAFTS
 from bandit_gym.race.execute.agent_runs import AgentRuns, BatchStore
 from bandit_gym.race.execute.batch import Batch
-from bandit_gym.race.plan.race import Entry, Race
+from bandit_gym.race.plan.entry import Entry
+from bandit_gym.race.plan.race import Race
 from bandit_gym.race.store.folder import Folder
 from bandit_gym.race.store.manifest import FIXED_SETTINGS, FORMAT
 from bandit_gym.race.store.table_files import (

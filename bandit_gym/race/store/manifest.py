@@ -15,6 +15,7 @@ from bandit_gym.engine.measures import Measure
 from bandit_gym.jit.fingerprint import fingerprint
 from bandit_gym.race.plan.identity import code_hash
 from bandit_gym.race.plan.race import Race
+from bandit_gym.race.plan.sweep import INSTANT
 from bandit_gym.source import source_hash
 
 FORMAT = 2
@@ -28,6 +29,7 @@ FIXED_SETTINGS: tuple[str, ...] = (
     "seed",
     "record",
 )
+FIXED_SETTINGS += tuple(INSTANT)
 AGENT_KEYS = ("label", "name", "text", "swept", "horizon", "runs", "code_hash", "files")
 LARGEST_LISTED = 10_000
 
@@ -43,6 +45,10 @@ def describe(race: Race) -> dict[str, Any]:
         "problem": race.problem and repr(race.problem),
         "sweep": plain(race.sweep),
         "horizon": tasks[0].horizon if is_one_horizon else None,
+        **{
+            name: None if name in race.sweep else getattr(tasks[0].problem, name)
+            for name in INSTANT
+        },
         "runs": race.runs,
         "rl_runs": race.rl_runs,
         "seed": race.seed,

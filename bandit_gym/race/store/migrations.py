@@ -1,7 +1,7 @@
 """Reading what earlier formats stored. The files themselves are left as they are.
 
 Format 2 names its measures, in `experiment.json` and in each batch. Format 1 had the three of the
-regret goal, by position.
+regret goal, by position, and its rewards were always instant.
 """
 
 from dataclasses import asdict
@@ -9,6 +9,7 @@ from typing import Any
 
 from bandit_gym.engine.goals import Regret
 from bandit_gym.race.execute.batch import by_measure
+from bandit_gym.race.plan.sweep import INSTANT
 
 FORMAT_1_MEASURES = ("cumulative_regret", "total_reward", "best_arm_share")
 
@@ -17,7 +18,7 @@ def migrated_manifest(experiment: dict[str, Any]) -> dict[str, Any]:
     if experiment["format"] > 1:
         return experiment
     measures = [asdict(each) for each in Regret.measures if each.name in FORMAT_1_MEASURES]
-    return experiment | {"measures": measures, "task_hash": None, "earlier_versions": []}
+    return experiment | INSTANT | {"measures": measures, "task_hash": None, "earlier_versions": []}
 
 
 def migrated_batch(arrays: dict[str, Any]) -> dict[str, Any]:

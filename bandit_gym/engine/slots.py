@@ -1,0 +1,63 @@
+"""Numbered places for the observations and actions of pending pulls, in forms that compile."""
+
+from typing import Any
+
+import numpy as np
+
+from bandit_gym.protocol import Floats, compiled
+from bandit_gym.tasks.actions import as_weights
+
+
+def copy_into(target: Floats, source: Floats) -> None:
+    """`target[...] = source`, which takes seconds longer to compile."""
+    np.positive(source, target)
+
+
+@compiled
+class Constant:
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def put(self, slot: int, value: Any) -> None:
+        pass
+
+    def get(self, slot: int) -> Any:
+        return self.value
+
+
+@compiled
+class Arms:
+    def __init__(self, count: int) -> None:
+        self.arms = np.empty(count, np.int64)
+
+    def put(self, slot: int, value: int) -> None:
+        self.arms[slot] = value
+
+    def get(self, slot: int) -> int:
+        return int(self.arms[slot])
+
+
+@compiled
+class Arrays:
+    def __init__(self, count: int, shape: tuple[int, ...]) -> None:
+        self.arrays = np.empty((count, *shape))
+
+    def put(self, slot: int, value: Floats) -> None:
+        if value.shape != self.arrays.shape[1:]:
+            raise ValueError("with late feedback, all observations need the same shape")
+        copy_into(self.arrays[slot], value)
+
+    def get(self, slot: int) -> Any:
+        return self.arrays[slot].copy()
+
+
+@compiled
+class Mixtures(Arrays):
+    def put(self, slot: int, value: Any) -> None:
+        copy_into(self.arrays[slot], as_weights(value, self.arrays.shape[1]))
+
+
+class Objects(dict[int, Any]):
+    """For tasks that run as Python, whose observations may be anything."""
+
+    put = dict.__setitem__

@@ -1,0 +1,101 @@
+"""Rewards that come late or in batches: when each arrives, and a wrapper that holds them back."""
+
+import copy
+import math
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any, NamedTuple, SupportsFloat
+
+import gymnasium as gym
+import numpy as np
+
+from bandit_gym.errors import InputError
+from bandit_gym.protocol import Problem, checked_feedback
+from bandit_gym.tasks.streams import DELAYS, uniform, world_of
+
+
+def arrival_round(round: int, update_every: int, delay: float, is_random: bool, world: int) -> int:
+    """The round at whose end the reward of this round arrives."""
+    wait = delay
+    if is_random and delay > 0:
+        wait = -math.log(uniform(world, DELAYS, round)) / math.log1p(1 / delay)
+    if update_every == 1:
+        return round + int(wait)
+    return (round + int(wait) + update_every - 1) // update_every * update_every
+
+
+def observes_rewards(problem: Problem) -> bool:
+    """Whether observations are last round's rewards, and so must be held back too."""
+    return problem.feedback == "full" and problem.context == "none"
+
+
+class Arrival(NamedTuple):
+    """The arguments of an agent's `update`."""
+
+    observation: Any
+    action: Any
+    reward: float
+    next_observation: Any
+    round: int
+
+
+class DelayedFeedback(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
+    """Hold each reward back, as `compare` does with the same arguments and the run's env seed.
+
+    Rewards: the sum of those that arrive in this step, and 0 if none does.
+    Info: `arrivals` lists them, each with its own observation, action, reward, next observation
+    and round. All that are still on their way arrive when the episode ends.
+    Observations: the env's, but on a full-information task the last rewards that have arrived.
+    """
+
+    def __init__(
+        self,
+        env: gym.Env[Any, Any],
+        update_every: int = 1,
+        delay: float = 0,
+        random_delay: bool = False,
+    ) -> None:
+        self._settings = checked_feedback(update_every, delay, random_delay)
+        gym.utils.RecordConstructorArgs.__init__(self, **self._settings)
+        gym.Wrapper.__init__(self, env)
+        problem = getattr(env.unwrapped, "problem", None)
+        self._hides = isinstance(problem, Problem) and observes_rewards(problem)
+        if self._hides and env.observation_space != env.unwrapped.observation_space:
+            raise InputError("put DelayedFeedback inside the wrappers that change observations")
+        self._seed: int | None = None
+
+    @property
+    def problem(self) -> Problem:
+        """The env's problem, with this wrapper's arguments in it."""
+        return replace(self.env.get_wrapper_attr("problem"), **self._settings)  # type: ignore[no-any-return]
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        observation, info = self.env.reset(seed=seed, options=options)
+        if seed is not None or self._seed is None:
+            self._seed = int(np.random.default_rng().integers(2**63) if seed is None else seed)
+            self._episode = -1
+        self._episode += 1
+        self._begin(observation, world_of(self._seed, self._episode))
+        return observation, info | {"arrivals": []}
+
+    def _begin(self, observation: Any, world: int) -> None:
+        self._shown, self._world, self._round = copy.deepcopy(observation), world, 0
+        self._waiting: defaultdict[int, list[Arrival]] = defaultdict(list)
+
+    def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        self._round += 1
+        action, after = copy.deepcopy((action, observation))
+        due = arrival_round(self._round, *self._settings.values(), self._world)  # type: ignore[call-arg]
+        self._waiting[due].append(Arrival(self._shown, action, float(reward), after, self._round))
+        rounds = sorted(self._waiting) if terminated or truncated else [self._round]
+        arrivals = [each for at in rounds for each in self._waiting.pop(at, ())]
+        if not self._hides:
+            self._shown = after
+        elif arrivals:
+            self._shown = arrivals[-1].next_observation
+        total = math.fsum(each.reward for each in arrivals)
+        info = info | {"arrivals": arrivals}
+        return copy.deepcopy(self._shown), total, terminated, truncated, info

@@ -1,0 +1,26 @@
+import numpy as np
+import pytest
+from support import race
+
+TASK = {"env_kwargs": {"means": [0.1, 0.9, 0.1]}, "horizon": 600, "runs": 2, "record": True}
+
+
+@pytest.mark.parametrize("name", ["ppo", "a2c", "dqn"])
+@pytest.mark.parametrize("rule", [{"update_every": 100}, {"delay": 50, "random_delay": True}])
+def test_a_learner_credits_each_reward_to_its_own_arm(name, rule):
+    actions = race("Bandit-Bernoulli-v0", [name], **TASK, **rule).actions[name]
+    assert (actions[:, -100:] == 1).mean() > 0.7
+
+
+@pytest.mark.parametrize(
+    "name", ["ppo", "a2c", "dqn", "ppo(preset='library', n_steps=64, learning_rate=0.1)"]
+)
+@pytest.mark.parametrize("mixture", [False, True])
+def test_a_learner_knows_nothing_before_the_first_update(name, mixture):
+    def actions(means):
+        settings = {"env_kwargs": {"means": means, "mixture": mixture}, "horizon": 140, "runs": 1}
+        return race("Bandit-Experts-v0", [name], update_every=70, record=True, **settings).actions
+
+    one, other = (actions(means)[name][0] for means in ([0, 1], [1, 0]))
+    np.testing.assert_equal(one[:70], other[:70])
+    assert not np.array_equal(one[70:], other[70:])
