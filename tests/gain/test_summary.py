@@ -156,6 +156,13 @@ def test_an_env_that_is_made_keeps_its_gain():
     assert "gain in 'conversions'" in lines[1]
 
 
+@pytest.mark.filterwarnings("ignore:An interval over runs")
+def test_each_lead_of_a_sweep_names_its_feedback():
+    results = shrunk_race(AB_TABLE, ["etc"], sweep={"update_every": [1, 4]}, runs=2)
+    titles = [line for line in leads_in_words(results) if line.startswith("Bandit")]
+    assert ["updates every 4" in title for title in titles] == [False, True]
+
+
 def test_a_summary_that_lost_its_interval_is_refused(results, tmp_path, folder):
     for path in folder.glob("*.*"):
         (tmp_path / path.name).write_bytes(path.read_bytes())
