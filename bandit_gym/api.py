@@ -1,5 +1,6 @@
 """`compare`, `load` and `Results`: the races, joined to their plots and files."""
 
+import html
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import nullcontext
@@ -24,6 +25,7 @@ from bandit_gym.race.results.winners import rematch, winners_table
 from bandit_gym.race.store.extending import claimed
 from bandit_gym.race.store.manifest import describe
 from bandit_gym.race.store.table_files import read_tables, write_csv, write_tables
+from bandit_gym.report.lead import leads_in_words
 from bandit_gym.report.progress import race_progress
 
 if TYPE_CHECKING:
@@ -79,11 +81,13 @@ class Results(Tables):
             write_all(self, path)
 
     def __repr__(self) -> str:
-        return self.summary.to_string(index=False)
+        return "\n".join([*leads_in_words(self), self.summary.to_string(index=False)])
 
     def _repr_html_(self) -> str:
         # The classes keep notebooks from reading dollar signs in names as mathematics.
-        return self.summary.to_html(index=False, na_rep="", classes="tex2jax_ignore mathjax_ignore")
+        plain = "tex2jax_ignore mathjax_ignore"
+        lead = "".join(f'<p class="{plain}">{html.escape(each)}</p>' for each in leads_in_words(self))
+        return lead + self.summary.to_html(index=False, na_rep="", classes=plain)
 
 
 def load(folder: str | os.PathLike[str]) -> Results:
@@ -202,7 +206,7 @@ def write_all(results: Results, folder: Path) -> None:
     write_tables(results, folder)
     save_race(results, folder / "regret.png")
     if results.experiment["sweep"]:
-        draw_sweep(results, figure := new_figure(), results.ranked_by)
+        draw_sweep(results, figure := new_figure(), results.lead or results.ranked_by)
         save_figure(figure, folder / "sweep.png")
     write_csv(results.standings, folder / "standings.csv")
     write_page(results, folder / "report.html")
