@@ -1,5 +1,7 @@
 """Time and peak memory at ten times the runs, the horizon and the arms, and in three large races.
 
+`advise` measures that command, at ten times the arms and the rows.
+
 Each race has a fresh process. Time is wall time in `compare`, and memory is the largest resident
 size of any one process. `caption` needs the folder of its table in $BANDIT_GYM_DATA.
 """
@@ -12,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from harness import machine
+from harness import advice, machine
 from harness.choice import chosen
 from harness.timing import in_turns, output_of
 
@@ -86,6 +88,7 @@ PARTS = {
     "long-run": partial(showcase, "10⁸ rounds in one run", bernoulli("ucb", 1, 10**8)),
     "many-runs": partial(showcase, "10⁶ runs of 100 rounds", bernoulli("ucb", 10**6, 100)),
     "caption": caption,
+    "advise": advice.main,
 }
 
 

@@ -11,7 +11,7 @@ from bandit_gym.advice.comparisons import Comparisons
 from bandit_gym.advice.plan import Plan, arm_named, check_split
 from bandit_gym.advice.result import Advice
 from bandit_gym.arguments import number, refuse_unknown, signature_of
-from bandit_gym.data.files.names import quoted, some
+from bandit_gym.data.files.names import lookalikes, quoted, some
 from bandit_gym.data.files.options import ReadOptions
 from bandit_gym.data.forms.arm_table import ArmTable
 from bandit_gym.data.forms.arms import read_arms
@@ -65,6 +65,7 @@ def advise(
     leader = int(beliefs.means.argmax())
     has_won = not mismatch and comparisons.beats_all(leader, alpha)
     notes = [*mismatch, *table.warnings, *beliefs.warnings]
+    notes += [line for line in lookalikes(names) if line in table.reading]
     if apart := [names[arm] for arm in np.flatnonzero(np.isnan(difference))]:
         notes.append(
             f"{some(apart, 4)} never ran on the same day as {quoted(names[versus])}, so the "

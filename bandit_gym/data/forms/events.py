@@ -3,7 +3,7 @@
 import numpy as np
 
 from bandit_gym.data.files.columns import Column, RawTable
-from bandit_gym.data.files.names import quoted
+from bandit_gym.data.files.names import counted, quoted, some
 from bandit_gym.data.files.numbers import with_one_spelling
 from bandit_gym.data.forms.arm_rows import RowOptions
 from bandit_gym.data.forms.arm_table import Arms, ArmTable, table_of_counts
@@ -34,8 +34,10 @@ def from_events(
             f"the arm {quoted(names[arm])} has {trials[arm]:,} rows of {trial!r} and "
             f"{successes[arm]:,} of {success!r}. It needs a trial, and one for each success."
         )
-    if others := np.count_nonzero(~tried & ~won):
-        table.left_out.append(f"{others:,} rows of other events")
+    if (others := ~tried & ~won).any():
+        texts, codes = event.distinct
+        kinds = some([texts[code] for code in np.unique(codes[others])], 4)
+        table.left_out.append(f"{counted(others.sum(), 'row')} of other events ({kinds})")
     if not warn_of_repeated_users(table, roles, arms, tried):
         warn_of_repeated_users(table, roles, arms, won)
     meaning = f"A row per event: arm={roles.arm.name!r}, event={event.name!r}, "
