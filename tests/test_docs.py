@@ -72,7 +72,7 @@ def test_the_docs_commands_run_at_a_small_size(page, clone, command, request, mo
             assert status == 0, errors
             # What a page shows of an answer is what the command prints.
             for shown in blocks(page, "text"):
-                assert shown.splitlines()[0] not in printed or shown in printed
+                assert Path(words[1]).name not in shown or shown in printed
         elif words[0] in SMALL:
             status, _, errors = command(*words, *SMALL[words[0]].split())
             assert status == 0, errors

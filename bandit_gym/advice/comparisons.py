@@ -8,6 +8,7 @@ from bandit_gym.inference.hierarchical import reward_variances
 from bandit_gym.inference.sequences import (
     OUTWARDS,
     Counts,
+    log_evidence,
     normal_radius,
     rate_difference_sequence,
     rate_sequence,
@@ -47,10 +48,12 @@ class Comparisons:
         level, rivals = alpha / (n_arms * (n_arms - 1) / 2), np.delete(self.everyone, leader)
         if self.table.days is not None:
             return bool((self.differences(leader, level)[2, rivals] < 0).all())
-        # The runner-up alone nearly always says no, and is quicker to ask.
-        runner_up = rivals[[self.table.means[rivals].argmax()]]
-        groups = [runner_up, rivals] if len(rivals) > 1 else [rivals]
-        return all((self._in_total(each, leader, level)[2] < 0).all() for each in groups)
+        if not self.table.is_rate:
+            return bool((self._in_total(rivals, leader, level)[2] < 0).all())
+        # Whether 0 is outside a sequence is quicker to find than the sequence's ends.
+        evidence = log_evidence(self._counts(rivals), self._counts([leader]), np.zeros(1))
+        is_ahead = self.table.means[rivals] < self.table.means[leader]
+        return bool((is_ahead & (evidence >= -np.log(level))).all())
 
     def _in_total(self, arms: ArrayLike, versus: int, alpha: float) -> Floats:
         arms = np.asarray(arms)

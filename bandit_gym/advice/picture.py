@@ -40,7 +40,7 @@ def draw(advice: "Advice") -> Figure:
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
         axes.tick_params(left=False)
-        axes.xaxis.set_major_locator(MaxNLocator(5))
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     title = verdict(advice)[0]
     if len(arms) < len(advice.arms):
         title += f" Shown: the control and the {len(arms) - 1} likeliest of {len(advice.arms):,}."
@@ -80,6 +80,6 @@ def _draw_shares(arms: pd.DataFrame, axes: Axes) -> None:
     bars = axes.barh(range(len(arms)), arms["next_share"], height=0.55, color=SKY)
     axes.bar_label(bars, [f"{share:.1%}" for share in arms["next_share"]], padding=3)
     axes.set_xlim(0, 1.25 * arms["next_share"].max())
-    axes.set_title("Tomorrow's split", loc="left", fontsize="medium")
+    axes.set_title("Tomorrow's split, if the test goes on", loc="left", fontsize="medium")
     axes.get_xaxis().set_visible(False)
     axes.spines["bottom"].set_visible(False)

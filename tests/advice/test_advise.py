@@ -103,6 +103,11 @@ def test_all_pairs_share_alpha():
     assert advice.winner is None
 
 
+def test_a_winner_among_real_rewards():
+    assert advise(means([1000, 500], [1, 1.53], [4, 9])).winner is None
+    assert advise(means([1000, 500], [1, 1.54], [4, 9])).winner == "b"
+
+
 def test_a_winner_must_also_beat_an_arm_that_is_hardly_tried():
     assert advise(counts((900, 10_000), (400, 10_000), (0, 5))).winner is None
 

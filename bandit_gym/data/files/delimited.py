@@ -8,7 +8,6 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-import clevercsv
 import numpy as np
 import pandas as pd
 
@@ -31,6 +30,10 @@ def find_separator(text: str) -> str:
     sample = "".join(islice(filter(str.strip, _lines(text)), 50))[:20_000]
     # Quoted cells and apostrophes say nothing of the separator, and can mislead its detection.
     sample = re.sub(r"""(?<![^,;\t|\r\n])"(?:[^"]|"")*"|'""", "x", sample)
+    if set(sample) & set(SEPARATORS) <= {","}:
+        return ","
+    import clevercsv  # only where there is a choice: it takes longer to load than most tables
+
     dialect = clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS))
     return (dialect and dialect.delimiter) or ","
 
