@@ -35,7 +35,7 @@ class Counts(NamedTuple):
         a, b = KAPPA * p, KAPPA * (1 - p)
         mixture: Floats = betaln(a + self.successes, b + self.failures) - betaln(a, b)
         likelihood: Floats = self.successes * np.log(p) + self.failures * np.log1p(-p)
-        return mixture - likelihood
+        return np.asarray(mixture - likelihood, np.float64)
 
     def slope(self, rate: Floats) -> Floats:
         """The derivative of `log_martingale`, which is convex."""

@@ -132,6 +132,19 @@ def test_a_log_that_may_be_small_counts_is_read_with_a_warning(saved):
     assert "trials='assigned'" in table.warnings[0]
 
 
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"assigned": [1, 1, 1], "exposed": [1, 0, 1], "converted": [0, 0, 1]},
+        {"assigned": ["2024-03-01"] * 3, "converted": [0, 0, 2]},
+        {"exposed": [1, 1, 1], "average": [5, 6, 7], "revenue": [0, 0, 9]},
+    ],
+)
+def test_a_log_may_have_columns_that_are_named_like_counts(others):
+    table = read_arms(pd.DataFrame({"arm": ["a", "b", "a"]} | others))
+    assert (table.pulls.tolist(), table.warnings) == ([2, 1], ())
+
+
 def test_where_takes_lists_numbers_and_flags_and_points_out_a_near_miss(saved):
     path = saved("id,new,land,arm,reward\n4.0,TRUE,de,a,1\n4,yes,fr,a,0\n4,no,de,a,1\n4,1,DE,a,1\n")
     table = read_arms(path, where={"id": 4, "new": True, "land": ["de", "fr"]})

@@ -74,7 +74,7 @@ def group_rows(
     if days is None:
         if how.cumulative:
             raise table.error("cumulative=True needs day=, the column that puts the rows in order.")
-        places = pd.Series(arms).groupby(arms).cumcount().to_numpy(np.int64)
+        places: Ints = np.asarray(pd.Series(arms).groupby(arms).cumcount(), np.int64)
         rises = any(share_of_falls(each, arms, sizes) == 0 for each in (places, -places))
         if how.cumulative is None and places.max() > 1 and rises:
             _warn_of_adding(table, "day= and cumulative=True")

@@ -110,8 +110,9 @@ def find_roles(table: RawTable, given: Mapping[str, object], counts: object) -> 
     if votes:
         return replace(roles, payoff_counted_by=votes)
     has_successes = "successes" in named or table.named(usual_names("successes"))
+    could_be_log = bool(table.named(usual_names("reward")))
     if asked & {"mean", "variance", "std"} or (
-        not has_successes and table.named(MEANS) and column("trials")
+        not has_successes and table.named(MEANS) and column("trials", weak=not could_be_log)
     ):
         spread = "std" if "std" in named or (column("std") and not column("variance")) else ""
         roles = replace(roles, trials=required("trials"), mean=required("mean"))
@@ -119,7 +120,8 @@ def find_roles(table: RawTable, given: Mapping[str, object], counts: object) -> 
             return replace(roles, std=required("std"))
         return replace(roles, variance=required("variance"))
     reward = None if column("trials", weak=False) or "successes" in named else column("reward")
-    if reward and not (has_successes and column("trials") and _exceeds_one(reward)):
+    sizes = filter(_exceeds_one, table.named(WEAK_NAMES["trials"].split()))
+    if reward and not (has_successes and _exceeds_one(reward) and any(sizes)):
         _check_log(table, roles, reward)
         return replace(roles, reward=reward)
     if not column("trials"):
