@@ -35,7 +35,8 @@ class Counts(NamedTuple):
         a, b = KAPPA * p, KAPPA * (1 - p)
         mixture: Floats = betaln(a + self.successes, b + self.failures) - betaln(a, b)
         likelihood: Floats = self.successes * np.log(p) + self.failures * np.log1p(-p)
-        return np.asarray(mixture - likelihood, np.float64)
+        logs: Floats = mixture - likelihood
+        return logs
 
     def slope(self, rate: Floats) -> Floats:
         """The derivative of `log_martingale`, which is convex."""
@@ -43,7 +44,8 @@ class Counts(NamedTuple):
         a, b = KAPPA * p, KAPPA * (1 - p)
         wins: Floats = digamma(a + self.successes) - digamma(a)
         losses: Floats = digamma(b + self.failures) - digamma(b)
-        return KAPPA * (wins - losses) - self.successes / p + self.failures / (1 - p)
+        slope: Floats = KAPPA * (wins - losses) - self.successes / p + self.failures / (1 - p)
+        return slope
 
 
 def rate_sequence(arms: Counts, alpha: float) -> Floats:
