@@ -13,6 +13,16 @@ from agents.adversarial.lazy_ftl import LazyFTL
 from agents.bayesian.bayes_optimal import BayesOptimal
 from agents.bayesian.gittins import Gittins
 from agents.bayesian.thompson import Thompson
+from agents.best_arm.betting_race import BettingRace
+from agents.best_arm.halving import Halving
+from agents.best_arm.kl_lucb import KLLUCB
+from agents.best_arm.lil_ucb import LilUCB
+from agents.best_arm.rage import RAGE
+from agents.best_arm.round_robin import RoundRobin
+from agents.best_arm.successive_rejects import SuccessiveRejects
+from agents.best_arm.top_two import TopTwo
+from agents.best_arm.track_and_stop import TrackAndStop
+from agents.best_arm.ttts import TTTS
 from agents.linear.lin_elimination import LinElimination
 from agents.linear.lin_thompson import LinThompson
 from agents.linear.linucb import LinUCB
@@ -39,9 +49,12 @@ __all__ = [
     "DQN",
     "ETC",
     "FTL",
+    "KLLUCB",
     "KLUCB",
     "MOSS",
     "PPO",
+    "RAGE",
+    "TTTS",
     "UCB",
     "UCB1",
     "ActionElimination",
@@ -49,28 +62,35 @@ __all__ = [
     "AnytimeUCB",
     "BaSE",
     "BayesOptimal",
+    "BettingRace",
     "Doubling",
     "EpsilonGreedy",
     "Exp3",
     "Gittins",
     "Greedy",
+    "Halving",
     "Hedge",
     "HorizonUCB",
     "LazyFTL",
+    "LilUCB",
     "LinElimination",
     "LinThompson",
     "LinUCB",
     "Meta",
     "PhasedElimination",
     "Random",
+    "RoundRobin",
+    "SuccessiveRejects",
     "Thompson",
+    "TopTwo",
+    "TrackAndStop",
     "UnfamiliarTaskWarning",
     "cover_point",
     "hedge_cover",
     "online_erm",
 ]
 
-for _family in ("stochastic", "bayesian", "adversarial", "linear"):
+for _family in ("stochastic", "bayesian", "adversarial", "linear", "best_arm"):
     for _file in pkgutil.iter_modules([f"{__path__[0]}/{_family}"]):
         _module = importlib.import_module(f"agents.{_family}.{_file.name}")
         # Programs and pickles may name a file without its family, as in `agents.ucb`.

@@ -28,7 +28,9 @@ def optional(name: str, value: float | None, **limits: float) -> float | None:
 
 
 def confidence_level(delta: float | None, problem: Problem) -> float:
-    """ln(1/δ), where δ is 1/(nT²) unless it is given."""
+    """ln(1/δ), where δ is 1/(nT²) unless it is given. A goal's delta is shared by nT intervals."""
+    if delta is None and problem.delta:
+        return math.log(problem.n_arms * known_horizon(problem) / problem.delta)
     if delta is None:
         return log_confidence(problem.n_arms, known_horizon(problem))
     return -math.log(delta)

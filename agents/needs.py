@@ -51,3 +51,19 @@ def instant_rewards(instead: str) -> Need:
         lambda agent, problem: not problem.lag,
         lambda problem: f"with late or batched ones use {instead}",
     )
+
+
+def confidence(instead: str) -> Need:
+    return Need(
+        "a delta, of its own or the race's",
+        lambda agent, problem: bool(problem.delta or agent.given_delta),
+        lambda problem: f"give goal='best-arm' a delta, or use {instead}",
+    )
+
+
+def budget(instead: str) -> Need:
+    return Need(
+        "a fixed budget",
+        lambda agent, problem: problem.horizon is not None and problem.delta is None,
+        lambda problem: f"give a horizon and no delta, or use {instead}",
+    )

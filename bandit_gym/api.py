@@ -51,15 +51,15 @@ class Results(Tables):
 
     @property
     def has_regret(self) -> bool:
-        return bool(self.summary["cumulative_regret"].notna().any())
+        return any(each.name == "cumulative_regret" for each in self.measures)
 
     def plot(self, ax: "Axes | None" = None, *, measure: str | None = None) -> "Figure":
-        """Draw a measure, by default the one that ranks, on the axes or on a new pyplot figure."""
+        """Draw a measure, by default the goal's main one, on the axes or on a new pyplot figure."""
         from bandit_gym.report.plot import SIZE, draw_measure, draw_race
         from bandit_gym.report.sweep_plot import draw_panel, draw_sweep
 
         drawable = {each.name: each for each in self.measures if not each.is_share}
-        name = self.measure if measure is None else measure
+        name = self.first_drawn.name if measure is None else measure
         chosen = drawable[one_of("measure", name, list(drawable))]
         swept = list(self.experiment["sweep"])
         if ax is None:
@@ -86,7 +86,9 @@ class Results(Tables):
     def _repr_html_(self) -> str:
         # The classes keep notebooks from reading dollar signs in names as mathematics.
         plain = "tex2jax_ignore mathjax_ignore"
-        lead = "".join(f'<p class="{plain}">{html.escape(each)}</p>' for each in leads_in_words(self))
+        lead = "".join(
+            f'<p class="{plain}">{html.escape(each)}</p>' for each in leads_in_words(self)
+        )
         return lead + self.summary.to_html(index=False, na_rep="", classes=plain)
 
 
@@ -115,6 +117,10 @@ def compare(
     update_every: int = 1,
     delay: float = 0,
     random_delay: bool = False,
+    goal: str = "regret",
+    delta: float | None = None,
+    epsilon: float = 0.0,
+    threshold: str = "proven",
 ) -> Results:
     """Race agents on a task. In each run, all of them meet the same world.
 
@@ -140,6 +146,11 @@ def compare(
         update_every: Rewards arrive together, after every so many rounds.
         delay: Each reward first waits this many rounds.
         random_delay: Make each wait geometric, with `delay` as its mean.
+        goal: "regret", or "best-arm" to name the best arm.
+        delta: Stop when sure, and be wrong with at most this chance. `horizon` is then a cap, by
+            default 10**7. Without a delta, it is a budget.
+        epsilon: An arm that is at most this far below the best is right too.
+        threshold: That of the shared stopping rule: "proven", or "heuristic", which has no proof.
 
     Raises:
         InputError: A setting is wrong. Nothing has been played or written.
@@ -161,6 +172,10 @@ def compare(
         update_every=update_every,
         delay=delay,
         random_delay=random_delay,
+        goal=goal,
+        delta=delta,
+        epsilon=epsilon,
+        threshold=threshold,
     )
     folder = None if out is None else folder_path("out", out)
     with local_executor(jobs) if executor is None else users_executor(executor, jobs) as executor:

@@ -100,6 +100,13 @@ class Problem:
     """The rounds that a reward waits before that."""
     random_delay: bool = False
     """Whether each wait is geometric, with `delay` as its mean."""
+    goal: Literal["regret", "best-arm"] = "regret"
+    delta: float | None = None
+    """The chance of naming a wrong arm that is allowed. Without it, the horizon is a budget."""
+    epsilon: float = 0.0
+    """How far below the best an arm may be, and still be right."""
+    threshold: Literal["proven", "heuristic"] = "proven"
+    """That of the shared stopping rule."""
 
     @property
     def lag(self) -> float:
@@ -122,6 +129,7 @@ class Problem:
             n_features=whole("n_features", self.n_features, least=int(self.context != "none")),
             norm_bound=number("norm_bound", self.norm_bound, least=0),
             **checked_feedback(self.update_every, self.delay, self.random_delay),
+            **checked_goal(self.goal, self.delta, self.epsilon, self.threshold),
         )
         if not isinstance(prior := self.prior, BetaPrior | NormalPrior | GridPrior | None):
             raise InputError(f"prior must be a BetaPrior, NormalPrior or GridPrior; got {prior!r}")
@@ -138,6 +146,20 @@ def checked_feedback(update_every: object, delay: object, random_delay: object) 
     }
 
 
+def checked_goal(goal: object, delta: object, epsilon: object, threshold: object) -> dict[str, Any]:
+    checked = {
+        "goal": one_of("goal", goal, ("regret", "best-arm")),
+        "delta": None if delta is None else number("delta", delta, least=1e-100, below=1),
+        "epsilon": number("epsilon", epsilon, least=0),
+        "threshold": one_of("threshold", threshold, ("proven", "heuristic")),
+    }
+    if goal == "regret" and (delta is not None or epsilon):
+        raise InputError("delta and epsilon belong to goal='best-arm'")
+    if delta is None and threshold != "proven":
+        raise InputError("threshold belongs to goal='best-arm' with a delta")
+    return checked
+
+
 def checked_range(given: Any) -> tuple[float, float] | None:
     """A range with an infinite end, as older Gym envs have, is none."""
     if given is None:
@@ -151,7 +173,10 @@ def checked_range(given: Any) -> tuple[float, float] | None:
 
 @runtime_checkable
 class Agent(Protocol):
-    """A player whom the harness calls. Any class with these three methods is one."""
+    """A player whom the harness calls. Any class with these three methods is one.
+
+    Under the best-arm goal it may also have `should_stop()` and `recommend()`, which names an arm.
+    """
 
     def reset(self, problem: Problem, rng: np.random.Generator) -> None:
         """Make all the state of a run, or raise `CannotPlay`. Draw randomness from `rng` only."""

@@ -35,22 +35,27 @@ class Declaration:
     needs: Sequence[Need]
     default: int | None
     style: str | None
+    goal: str
 
 
 DECLARED: dict[str, Declaration] = {}
 
 
 def register(
-    name: str, *needs: Need, default: int | None = None, style: str | None = None
+    name: str,
+    *needs: Need,
+    default: int | None = None,
+    style: str | None = None,
+    goal: str = "regret",
 ) -> Callable[[Class], Class]:
     """Declare a built-in agent. Its `reset` then refuses a problem that does not meet its needs.
 
-    With a `default`, it races when no agents are named, in that place of their order. `style` is
-    its line in every figure: a colour of the palette and any dashes, as in "blue dashed".
+    With a `default`, it races for its `goal` when no agents are named, in that place.
+    `style` is its line in every figure: a colour and any dashes, as in "blue dashed".
     """
 
     def declare(cls: Any) -> Any:
-        DECLARED[name] = Declaration(cls, needs, default, style)
+        DECLARED[name] = Declaration(cls, needs, default, style, goal)
         if needs and (unchecked := getattr(cls, "reset", None)):
 
             @wraps(unchecked)

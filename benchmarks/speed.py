@@ -20,6 +20,7 @@ ROWS = {
     "kl-ucb": partial(rates.against_smpybandits, "kl-ucb", times=1000, their_runs=2),
     "linucb": partial(rates.against_linear_peers, "linucb"),
     "lin-thompson": partial(rates.against_linear_peers, "lin-thompson"),
+    "best-arm": rates.best_arm_against_ucb1,
     "plain": overheads.plain_agent,
     "step": rates.env_step,
     "set-up": overheads.set_up,

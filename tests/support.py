@@ -41,6 +41,7 @@ NEEDED_BY_ENV = {
 NEEDED_BY_AGENT = {
     "meta": f"meta(path={str(ROOT / 'tests/meta/format_1')!r})",
     "doubling": "doubling(moss)",
+    **{name: f"{name}(delta=0.1)" for name in ("kl-lucb", "lil-ucb", "betting-race", "rage")},
 }
 AGENT_TEXTS = [
     NEEDED_BY_AGENT.get(name, name) for name in registered() if hasattr(class_named(name), "act")

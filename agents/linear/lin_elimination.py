@@ -39,6 +39,9 @@ class LinElimination(PullCounts):
 
     def reset(self, problem: Problem, rng: np.random.Generator) -> None:
         self.horizon = known_horizon(problem)
+        self.begin(problem, rng)
+
+    def begin(self, problem: Problem, rng: np.random.Generator) -> None:
         self.sigma = noise_scale(self.given_sigma, problem)
         self.features = np.zeros((problem.n_arms, problem.n_features))
         self.active = rng.permutation(problem.n_arms)

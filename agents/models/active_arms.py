@@ -48,7 +48,7 @@ class ActiveArms(PullCounts):
     def mean(self, arm: int) -> float:
         return float(self.totals[arm] / self.samples[arm])
 
-    def all_have(self, samples: int) -> bool:
+    def all_have(self, samples: float) -> bool:
         # From the last, which is the likeliest to lack one.
         for turn in range(self.n_active - 1, -1, -1):
             if self.samples[self.arms[turn]] < samples:
@@ -79,6 +79,23 @@ class ActiveArms(PullCounts):
         self.n_active, self.turn = count, 0
         if self.is_late:
             self.pass_turn()
+
+    def best_arm(self) -> int:
+        """The active arm with the best mean. Those with no sample come last."""
+        best = self.arms[0]
+        for arm in self.arms[: self.n_active]:
+            if self.end_of_interval(arm, -0.0) > self.end_of_interval(best, -0.0):
+                best = arm
+        return int(best)
+
+    def drop_worst(self) -> None:
+        worst = 0
+        for turn in range(self.n_active):
+            if self.mean(self.arms[turn]) <= self.mean(self.arms[worst]):
+                worst = turn
+        for turn in range(worst + 1, self.n_active):
+            self.arms[turn - 1] = self.arms[turn]
+        self.keep_first(self.n_active - 1)
 
     def commit(self) -> None:
         """Keep the best mean alone. The order is random, so this breaks a tie fairly."""

@@ -31,7 +31,9 @@ class ActionElimination:
         self.level = confidence_level(self.given_delta, problem)
         self.sigma = noise_scale(self.given_sigma, problem)
         self.active = ActiveArms(problem.n_arms, rng)
-        self.has_news = False
+        self.has_news, self.enough = False, math.inf
+        if problem.epsilon:
+            self.enough = max(1.0, 8 * self.level * (self.sigma / problem.epsilon) ** 2)
 
     def act(self, observation: object) -> int:
         self.active.catch_up()
@@ -48,6 +50,13 @@ class ActionElimination:
         if ends_sweep and not self.active.is_late:
             half_width = self.sigma * math.sqrt(2 * self.level / self.active.sweeps)
             self.active.keep_within(2 * half_width)
+
+    def should_stop(self) -> bool:
+        """Once one arm is left, or 2U is within the goal's epsilon."""
+        return self.active.n_active == 1 or self.active.all_have(self.enough)
+
+    def recommend(self) -> int:
+        return self.active.best_arm()
 
     def regret_bound(self, problem: Problem, gaps: Floats) -> float | None:
         if self.given_delta:

@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 
 from agents import needs
@@ -25,9 +27,12 @@ class PhasedElimination:
         self.given_sigma = optional("sigma", sigma, least=0)
 
     def reset(self, problem: Problem, rng: np.random.Generator) -> None:
-        self.n_arms, self.horizon = problem.n_arms, known_horizon(problem)
+        self.n_arms, self.epsilon = problem.n_arms, problem.epsilon
+        # Its chance of losing the best arm is 1 / horizon, which a goal's delta replaces.
+        self.horizon = 1 / problem.delta if problem.delta else float(known_horizon(problem))
         self.sigma = noise_scale(self.given_sigma, problem)
         self.active = ActiveArms(problem.n_arms, rng)
+        self.leader, self.tolerance = 0, math.inf
         self.phase, self.round, self.rounds_before = 1, 0, 0
         self.length = phase_length(self.phase, self.n_arms, self.horizon)
 
@@ -47,7 +52,8 @@ class PhasedElimination:
         active = self.active
         active.record(action, reward, not active.is_late or self.is_of_phase(action, round))
         if active.samples[action] == self.length and active.all_have(self.length):
-            active.keep_within(2 * self.sigma * 2.0**-self.phase)
+            self.leader, self.tolerance = active.best_arm(), 2 * self.sigma * 2.0**-self.phase
+            active.keep_within(self.tolerance)
             active.begin_phase()
             active.samples[:] = active.totals[:] = 0
             self.phase, self.rounds_before = self.phase + 1, self.round
@@ -58,6 +64,13 @@ class PhasedElimination:
         if round == 0:
             return self.active.is_among_first(arm, self.length)
         return 0 < round - self.rounds_before <= self.length * self.active.n_active
+
+    def should_stop(self) -> bool:
+        return self.active.n_active == 1 or self.tolerance <= self.epsilon
+
+    def recommend(self) -> int:
+        """The leader of the last whole phase, or in the first of its rewards so far."""
+        return self.leader if self.phase > 1 else self.active.best_arm()
 
     def regret_bound(self, problem: Problem, gaps: Floats) -> float | None:
         return stochastic_bound(elimination_bound, problem, gaps, self.given_sigma)

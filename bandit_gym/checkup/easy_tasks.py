@@ -74,6 +74,7 @@ class EasyTask:
     n_arms: int
     horizon: int
     tells_prior: bool
+    tells_delta: bool
 
     def __str__(self) -> str:
         return f"{self.kind.name} (Bandit-{self.kind.env}-v0)"
@@ -90,6 +91,8 @@ class EasyTask:
             env = BanditEnv(**spec.kwargs, **arguments, horizon=self.horizon)
         if self.tells_prior:
             env.task.problem = replace(env.problem, prior=self.kind.prior)
+        if self.tells_delta:
+            env.task.problem = replace(env.problem, goal="best-arm", delta=0.1)
         return env.task
 
     def refusal_by(self, agent: object) -> str | None:
@@ -115,7 +118,7 @@ def easy_tasks_for(agent: object) -> list[EasyTask]:
     tasks, refusals = [], []
     for kind in KINDS:
         priors = (False, True) if kind.prior else (False,)
-        for size in itertools.product(ARM_COUNTS, HORIZONS, priors):
+        for size in itertools.product(ARM_COUNTS, HORIZONS, priors, (False, True)):
             easy = EasyTask(kind, *size)
             if (refusal := easy.refusal_by(agent)) is None:
                 tasks.append(easy)

@@ -9,9 +9,10 @@ from bandit_gym.checkup.compiling import check_compiling
 from bandit_gym.checkup.easy_tasks import EasyTask, easy_tasks_for
 from bandit_gym.checkup.findings import TOPICS, Checkup, Fault, Finding, Topic
 from bandit_gym.checkup.loading import agent_from, copy_of
-from bandit_gym.checkup.methods import check_methods
+from bandit_gym.checkup.methods import check_methods, has
 from bandit_gym.checkup.monitoring import MonitoredRun
 from bandit_gym.checkup.repeating import check_randomness, check_state
+from bandit_gym.checkup.stopping import METHODS, check_stopping
 from bandit_gym.engine.outside_state import GlobalGenerators, outside_state_kept
 from bandit_gym.protocol import Agent
 
@@ -27,6 +28,7 @@ def examine(given: object, compile: bool) -> Checkup:
     findings = (
         examination.findings.get(topic, Finding(topic, "skipped", "Mend the faults first."))
         for topic in TOPICS
+        if topic != "stopping" or topic in examination.findings
     )
     return Checkup(given if isinstance(given, str) else type(given).__name__, tuple(findings))
 
@@ -53,7 +55,12 @@ class Examination:
         self.attempt(check_randomness, agent, tasks)
         if not self.has_fault("randomness", "state"):
             self.attempt(check_state, agent, tasks)
-        self.attempt(check_learning, agent, tasks)
+        if any(has(agent, name) for name in METHODS):
+            self.attempt(check_stopping, agent, tasks)
+        if has(agent, "recommend") and self.findings["stopping"].status == "ok":
+            self.add(Finding("learning", "ok", "It finds the best arm, whatever it pulls."))
+        else:
+            self.attempt(check_learning, agent, tasks)
         if not is_learner:
             self.attempt(check_ties, agent, tasks)
         # With one of these faults, the two ways would differ for a reason that is known already.

@@ -12,6 +12,7 @@ Topic: TypeAlias = Literal[
     "randomness",
     "state",
     "learning",
+    "stopping",
     "ties",
     "compiling",
 ]

@@ -33,7 +33,7 @@ class MonitoredRun:
         rounds, goal, is_agent = rounds or easy.horizon, Regret(), isinstance(agent, Agent)
         env_seed, rng = seeded(seed, 0)
         task.start(env_seed)
-        goal.reset()
+        goal.reset(task, agent, env_seed)
         self.actions, rewards = empty_record(task.problem, rounds)
         trace = np.zeros((rounds, len(goal.measures)))
         record = np.arange(1, rounds + 1), trace, self.actions, rewards

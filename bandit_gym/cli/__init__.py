@@ -6,6 +6,7 @@ import gc
 import io
 import itertools
 import os
+import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -85,7 +86,8 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         raise InputError(f"unknown argument {word!r}{hint} See {command.prog} --help")
     for option, word in itertools.pairwise([*words, "the end"]):
         # A shell variable that is not set gives one, and it must not pass for the default.
-        if not word.strip() or (option.startswith("--") and option.partition("=")[1:] == ("=", "")):
+        is_empty = not word.strip() or re.fullmatch("--[a-z-]+=", option)
+        if is_empty and not option.startswith("--cluster"):  # that has advice of its own
             raise InputError(f"the value after {option} is empty; give one, or leave it out")
     options.words = words
     return options

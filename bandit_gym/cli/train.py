@@ -54,6 +54,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--random-delay", action="store_true", help="make each wait geometric, with that mean"
     )
+    parser.add_argument(
+        "--goal", default="regret", metavar="GOAL", help="regret (the default), or best-arm"
+    )
+    parser.add_argument(
+        "--delta",
+        type=float,
+        metavar="P",
+        help="stop when sure, wrong with at most this chance; without it --horizon is a budget",
+    )
+    parser.add_argument(
+        "--epsilon",
+        type=float,
+        default=0.0,
+        metavar="GAP",
+        help="arms this near the best are right",
+    )
+    parser.add_argument(
+        "--threshold",
+        default="proven",
+        metavar="KIND",
+        help="of the shared stopping rule: proven (the default), or heuristic, with no proof",
+    )
     shared.add_seed(parser)
     shared.add_jobs(parser)
     parser.add_argument(
@@ -69,7 +91,7 @@ def run(options: argparse.Namespace) -> int:
     from bandit_gym.race.execute.executors import local_executor
     from bandit_gym.race.plan.environment import core_of
     from bandit_gym.race.plan.race import plan_race
-    from bandit_gym.race.plan.sweep import INSTANT
+    from bandit_gym.race.plan.sweep import RULES
     from bandit_gym.race.store.folder import safe_name
 
     env_kwargs = shared.assignments("--env-kwargs", options.env_kwargs)
@@ -85,7 +107,7 @@ def run(options: argparse.Namespace) -> int:
         seed=options.seed,
         sweep=shared.assignments("--sweep", options.sweep),
         compile=not options.no_compile,
-        **{name: getattr(options, name) for name in INSTANT},
+        **{name: getattr(options, name) for name in RULES},
     )
     for note in race.notes:
         print(note, flush=True)

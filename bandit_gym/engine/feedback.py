@@ -5,6 +5,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from bandit_gym.engine import slots
+from bandit_gym.engine.goals import Goal
 from bandit_gym.envs.delays import arrival_round, observes_rewards
 from bandit_gym.marks import is_deferring
 from bandit_gym.protocol import Floats, Problem, compiled, takes_round
@@ -22,12 +23,19 @@ class Feedback(Protocol):
         """What the agent may see of the task's observation."""
 
     def send(
-        self, agent: Any, before: Any, action: Any, reward: float, after: Any, round: int
+        self,
+        agent: Any,
+        goal: Goal,
+        before: Any,
+        action: Any,
+        reward: float,
+        after: Any,
+        round: int,
     ) -> None:
-        """Take this round's pull, and tell the agent of all that arrives at the round's end."""
+        """Take this round's pull."""
 
-    def deliver(self, agent: Any, round: int) -> None:
-        """Go on with that, if compiled code stepped out for a `between_rounds` method."""
+    def deliver(self, agent: Any, goal: Goal, round: int) -> None:
+        """Tell the agent and the goal of what is due at the round's end, and is still untold."""
 
 
 @compiled
@@ -64,11 +72,19 @@ class Instant:
         return observation
 
     def send(
-        self, agent: Any, before: Any, action: Any, reward: float, after: Any, round: int
+        self,
+        agent: Any,
+        goal: Goal,
+        before: Any,
+        action: Any,
+        reward: float,
+        after: Any,
+        round: int,
     ) -> None:
         self.updater.call(agent, before, action, reward, after, round)
+        goal.hear(action, reward)
 
-    def deliver(self, agent: Any, round: int) -> None:
+    def deliver(self, agent: Any, goal: Goal, round: int) -> None:
         pass
 
 
@@ -99,7 +115,14 @@ class Late:
         return observation
 
     def send(
-        self, agent: Any, before: Any, action: Any, reward: float, after: Any, round: int
+        self,
+        agent: Any,
+        goal: Goal,
+        before: Any,
+        action: Any,
+        reward: float,
+        after: Any,
+        round: int,
     ) -> None:
         due = arrival_round(round, self.update_every, self.delay, self.is_random, self.world)
         if due <= self.horizon:
@@ -108,9 +131,8 @@ class Late:
             self.befores.put(slot, before)
             self.actions.put(slot, action)
             self.afters.put(slot, after)
-        self.deliver(agent, round)
 
-    def deliver(self, agent: Any, round: int) -> None:
+    def deliver(self, agent: Any, goal: Goal, round: int) -> None:
         due = self.list_for(round)
         while self.firsts[due] != END and round % self.update_every == 0:
             slot = self.firsts[due]
@@ -119,7 +141,9 @@ class Late:
             before, after = self.befores.get(slot), self.afters.get(slot)
             reward, pulled_in = float(self.rewards[slot]), int(self.rounds[slot])
             self.reveal(after)
-            self.updater.call(agent, before, self.actions.get(slot), reward, after, pulled_in)
+            action = self.actions.get(slot)
+            self.updater.call(agent, before, action, reward, after, pulled_in)
+            goal.hear(action, reward)
             if is_deferring(agent):
                 break
 

@@ -3,7 +3,7 @@
 from typing import Any, Protocol
 
 from bandit_gym.engine.measures import Measure
-from bandit_gym.protocol import compiled
+from bandit_gym.protocol import compiled, theorem_of
 from bandit_gym.tasks.base import Difference, Outcome, Task
 
 
@@ -12,16 +12,22 @@ class Goal(Protocol):
     def measures(self) -> tuple[Measure, ...]:
         """Agents rank by the first that has a value."""
 
-    def reset(self) -> None:
-        """Begin a run."""
+    def reset(self, task: Task, agent: Any, seed: int) -> None:
+        """Begin a run, on a task that has been started with this seed."""
 
-    def count_pull(self, outcome: Outcome) -> None: ...
+    def count_pull(self, action: Any, outcome: Outcome) -> None: ...
 
-    def running_totals(self) -> tuple[float, ...]:
+    def hear(self, action: Any, reward: float) -> None:
+        """Take a reward when the agent does."""
+
+    def running_totals(self, agent: Any) -> tuple[float, ...]:
         """The values so far of the measures that have curves, in their order."""
 
     def is_reached(self, agent: Any) -> bool:
-        """Whether the run ends now, before its horizon."""
+        """Whether the run ends with this round."""
+
+    def bound(self, task: Task, agent: Any) -> float | None:
+        """What theory says of the first measure in this run, if anything."""
 
 
 @compiled
@@ -34,20 +40,28 @@ class Regret:
         Measure("best_arm_share", "best arm", "higher", "progress", is_share=True),
     )
 
-    def reset(self) -> None:
+    def reset(self, task: Task, agent: Any, seed: int) -> None:
         self.cumulative_regret = self.total_reward = self.best_pulls = 0.0
 
-    def count_pull(self, outcome: Outcome) -> None:
+    def count_pull(self, action: Any, outcome: Outcome) -> None:
         reward, regret, _, is_best = outcome
         self.cumulative_regret += regret
         self.total_reward += reward
         self.best_pulls += is_best
 
-    def running_totals(self) -> tuple[float, ...]:
+    def hear(self, action: Any, reward: float) -> None:
+        pass
+
+    def running_totals(self, agent: Any) -> tuple[float, ...]:
         return self.cumulative_regret, self.total_reward, self.best_pulls
 
     def is_reached(self, agent: Any) -> bool:
         return False
+
+    def bound(self, task: Task, agent: Any) -> float | None:
+        """The agent's own theorem, which assumes instant rewards."""
+        theorem = theorem_of(agent) if task.has_theorems and not task.problem.lag else None
+        return theorem(task.problem, task.gaps.copy()) if theorem else None
 
 
 def measures_of(goal: Goal, task: Task) -> tuple[Measure, ...]:

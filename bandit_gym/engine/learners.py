@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable
 from contextlib import suppress
+from types import SimpleNamespace
 from typing import Any
 
 import gymnasium as gym
@@ -13,6 +14,8 @@ from bandit_gym.engine.loop import Run
 from bandit_gym.envs import spaces
 from bandit_gym.envs.delays import DelayedFeedback
 from bandit_gym.envs.env import action_for, observation_of
+
+NOBODY = SimpleNamespace(update=lambda *arguments, **keywords: None)
 
 
 class OutOfPulls(BaseException):
@@ -38,7 +41,12 @@ class SingleRunEnv(gym.Env[Any, Any]):
         run, task = self._run, self._run.task
         if run.round == run.last_round:
             raise OutOfPulls
-        reward = run.pull(action_for(task, action))
+        reward = run.pull(action := action_for(task, action))
+        # The learner's env passes on the rewards, so here only the goal needs to hear.
+        run.feedback.send(
+            NOBODY, run.goal, task.observe(), action, reward, task.observe(), run.round + 1
+        )
+        run.feedback.deliver(NOBODY, run.goal, run.round + 1)
         run.end_round()
         self._on_round()
         return observation_of(task), reward, run.round == run.last_round, False, {}

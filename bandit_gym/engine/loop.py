@@ -34,29 +34,33 @@ class Run:
         self.checkpoints, self.trace = checkpoints, trace
         self.actions, self.rewards, self.room = actions, rewards, len(rewards)
         self.round, self.last_round = 0, task.horizon
+        self.has_pulled = False
+        """Whether compiled code stepped out after this round's pull, for a deferred call."""
         self.rows_traced, self.next_checkpoint = 0, int(checkpoints[0])
 
     def play(self, stop: int) -> None:
         """Play on until `stop` rounds are done, or the goal is reached."""
         task, agent, feedback = self.task, self.agent, self.feedback
-        feedback.deliver(agent, self.round)
         observation = task.observe()
-        while self.round < stop and not is_deferring(self):
-            shown = feedback.visible(observation)
-            action = agent.act(shown)
-            if is_deferring(self):
-                break
-            reward = self.pull(action)
-            observation = task.observe()
-            feedback.send(agent, shown, action, reward, observation, self.round + 1)
-            if self.end_round():
+        while self.round < stop:
+            if not self.has_pulled:
+                shown = feedback.visible(observation)
+                action = agent.act(shown)
+                if is_deferring(self):
+                    break
+                reward = self.pull(action)
+                observation = task.observe()
+                feedback.send(agent, self.goal, shown, action, reward, observation, self.round + 1)
+            feedback.deliver(agent, self.goal, self.round + 1)
+            self.has_pulled = is_deferring(self)
+            if self.has_pulled or self.end_round():
                 break
 
     def pull(self, action: Any) -> float:
         """Make this round's pull, and return its reward."""
         accepted = self.task.accept(action)
         outcome = self.task.pull(accepted)
-        self.goal.count_pull(outcome)
+        self.goal.count_pull(accepted, outcome)
         if self.round < self.room:
             self.actions[self.round] = accepted
             self.rewards[self.round] = outcome[0]
@@ -65,18 +69,16 @@ class Run:
     def end_round(self) -> bool:
         """Count the round, and say whether the goal ends the run with it."""
         self.round += 1
-        if self.round == self.next_checkpoint:
+        is_reached = self.goal.is_reached(self.agent)
+        if is_reached:
+            self.last_round = self.round
+        while self.round == self.next_checkpoint or (is_reached and self.next_checkpoint):
             self.trace_row()
-        if not self.goal.is_reached(self.agent):
-            return False
-        self.last_round = self.round
-        while self.rows_traced < len(self.checkpoints):
-            self.trace_row()
-        return True
+        return is_reached
 
     def trace_row(self) -> None:
-        for column, total in enumerate(self.goal.running_totals()):
+        for column, total in enumerate(self.goal.running_totals(self.agent)):
             self.trace[self.rows_traced, column] = total
         self.rows_traced += 1
-        if self.rows_traced < len(self.checkpoints):
-            self.next_checkpoint = int(self.checkpoints[self.rows_traced])
+        is_last = self.rows_traced == len(self.checkpoints)
+        self.next_checkpoint = 0 if is_last else int(self.checkpoints[self.rows_traced])

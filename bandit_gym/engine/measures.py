@@ -23,6 +23,10 @@ class Measure:
     """The runs that its interval needs. A race plays that many by default."""
     baseline: str | None = None
     """What it is a difference from. Reports then lead with whether its interval is above 0."""
+    is_flag: bool = False
+    """Whether it is 0 or 1 in each run, so that its mean is a share of the runs."""
+    curve: str | None = None
+    """What its curve shows, if its title does not say."""
 
     @property
     def error(self) -> str:

@@ -45,9 +45,13 @@ class RunSpec:
     goal: Goal = field(default_factory=Regret)
 
 
-def checkpoints_for(horizon: int) -> Ints:
-    """The evenly spaced rounds at which curves are kept. The last is the horizon."""
+def checkpoints_for(problem: Problem) -> Ints:
+    """The rounds at which curves are kept. The last is the horizon."""
+    horizon = problem.horizon or 1
     count = min(horizon, MOST_CHECKPOINTS)
+    if problem.delta and horizon > count:
+        # Most runs stop long before the cap.
+        return np.unique(np.geomspace(1, horizon, count).round().astype(np.int64))
     return np.arange(1, count + 1) * horizon // count
 
 
@@ -64,7 +68,7 @@ class Runner:
     def __init__(self, spec: RunSpec, compiled: "CompiledPlay | None" = None) -> None:
         self.spec, self.compiled = spec, compiled
         self.is_learner = not isinstance(spec.agent, Agent)
-        self.checkpoints = checkpoints_for(spec.task.horizon)
+        self.checkpoints = checkpoints_for(spec.task.problem)
         self.traced = [each.name for each in spec.goal.measures if each.table]
         self.final = [each.name for each in spec.goal.measures if not each.is_share]
         self.chunk, self.next_report = FIRST_CHUNK, 0.0
@@ -78,7 +82,7 @@ class Runner:
         spec = self.spec
         env_seed, rng = seeded(spec.seed, number)
         spec.task.start(env_seed)
-        spec.goal.reset()
+        spec.goal.reset(spec.task, spec.agent, env_seed)
         self.feedback.reset(spec.task, env_seed)
         # With its own copy, no run can gain from what another has learned.
         agent = spec.agent if self.resets_fully else copy.deepcopy(spec.agent)
@@ -124,8 +128,11 @@ class Runner:
             except Exception as error:
                 # Compiled code has no traceback. As Python, the run gives one, or gets through.
                 self.compiled, self.chunk = None, FIRST_CHUNK
-                self.play(number, trace, actions, rewards, report)
+                finals = self.play(number, trace, actions, rewards, report)
                 warn_of_python(self.spec.label, reason_from(error))
+                return finals
+        if run.last_round < run.room:
+            actions[run.last_round :], rewards[run.last_round :] = -1, np.nan
         goal, task = run.goal, run.task
         return [*map(goal.__getattribute__, self.final), *map(task.measured, task.measures)]
 
@@ -185,7 +192,7 @@ def plays_weights(spec: RunSpec) -> bool:
             spec.task.start(0)
             (agent := copy.deepcopy(spec.agent)).reset(spec.task.problem, np.random.default_rng(0))
             return np.ndim(agent.act(spec.task.observe())) > 0
-    return False
+    return spec.task.problem.action == "mixture"
 
 
 def play_until(run: Run, play: Callable[[Run, int], None], stop: int) -> None:

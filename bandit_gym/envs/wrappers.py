@@ -1,4 +1,4 @@
-"""Wrappers that give a task the spaces and the memory that RL libraries need, or late rewards."""
+"""Wrappers that give a task the spaces and the memory that RL libraries need, or another game."""
 
 from typing import Any
 
@@ -15,6 +15,7 @@ from bandit_gym.envs.history import (
     VectorLastStep,
     VectorPosteriorSummary,
 )
+from bandit_gym.envs.naming import NameBestArm
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats
 
@@ -22,6 +23,7 @@ __all__ = [
     "DelayedFeedback",
     "FlatObservation",
     "LastStep",
+    "NameBestArm",
     "PosteriorSummary",
     "SimplexAction",
     "VectorLastStep",

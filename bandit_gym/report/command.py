@@ -4,7 +4,7 @@ import shlex
 from typing import Any
 
 from bandit_gym.arguments import literal_or_text
-from bandit_gym.race.plan.sweep import INSTANT
+from bandit_gym.race.plan.sweep import RULES
 
 
 def command_for(experiment: dict[str, Any]) -> str:
@@ -13,7 +13,7 @@ def command_for(experiment: dict[str, Any]) -> str:
     settings = {name: experiment[name] for name in ("horizon", "runs", "rl_runs", "seed")}
     settings = {name: value for name, value in settings.items() if value is not None}
     settings |= {
-        name: experiment[name] for name in INSTANT if experiment[name] not in (None, INSTANT[name])
+        name: experiment[name] for name in RULES if experiment[name] not in (None, RULES[name])
     }
     env, env_kwargs, sweep = (experiment[name] for name in ("env", "env_kwargs", "sweep"))
     has_objects = any(str(each).startswith("<") for each in (env, *env_kwargs.values()))

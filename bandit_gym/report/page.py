@@ -14,7 +14,7 @@ from bandit_gym.race.results.tables import Tables, interval_of
 from bandit_gym.report.command import command_for
 from bandit_gym.report.lead import lead_in_words, titled
 from bandit_gym.report.palette import styles_for
-from bandit_gym.report.plot import as_png, new_figure
+from bandit_gym.report.plot import as_png, last_round_shown, new_figure
 from bandit_gym.report.ranking import ranking_cells, verdicts, winners_in_words
 from bandit_gym.report.sweep_plot import draw_sweep
 from bandit_gym.report.text import headline
@@ -45,12 +45,12 @@ def write_page(tables: Tables, path: Path) -> None:
 def task_data(tables: Tables, stride: int) -> dict[str, Any]:
     styles, agents, names = styles_for(tables.summary["agent"]), [], []
     first, measures = tables.ranked_by, [each for each in tables.measures if not each.is_share]
-    drawn = first if first.table else next(each for each in measures if each.table)
+    drawn, end = tables.first_curve, last_round_shown(tables)
     table, curves = standings(tables), curves_by_label(tables, drawn)
     all_arms, all_runs = rows_by_label(tables.arms), rows_by_label(tables.runs)
     for runs, row in zip(tables.summary["runs"], table.to_dict("records"), strict=True):
         label = row["agent"]
-        curve = curves[label].iloc[::-stride].iloc[::-1]
+        curve = curves[label][curves[label]["round"] <= end].iloc[::-stride].iloc[::-1]
         arms, finals = all_arms[label], all_runs[label]
         names = list(arms["name"])
         agents.append(
@@ -78,7 +78,8 @@ def task_data(tables: Tables, stride: int) -> dict[str, Any]:
         "lead": lead_in_words(tables),
         "leadTitle": lead and f"{titled(tables, lead)} over {lead.baseline}",
         "measure": first.title,
-        "curve": drawn.title,
+        "curve": drawn.curve or drawn.title,
+        "stops": bool(tables.experiment["delta"]),
         "measures": [each.title for each in measures],
         "headings": list(cells),
         "rows": list(zip(*cells.values(), strict=True)),

@@ -28,7 +28,10 @@ MOST_IN_LEGEND, MOST_PANELS = 28, 8
 
 def draw_race(tables: Tables, figure: Figure | SubFigure, measure: Measure) -> None:
     """A measure, with a close-up of the leaders' curves if the agents are spread wide."""
-    finals, is_loss_curve = tables.summary[measure.name], measure.table and measure.sign > 0
+    finals, is_loss_curve = (
+        tables.summary[measure.name],
+        measure.table and measure.sign > 0 and not measure.is_flag,
+    )
     if not (
         is_loss_curve and len(finals) >= CROWD and 0 < HEADROOM * finals.median() < finals.max()
     ):
@@ -75,29 +78,44 @@ def draw_finals(tables: Tables, axes: Axes, measure: Measure) -> None:
 def draw_curves(tables: Tables, axes: Axes, measure: Measure) -> list[Line2D]:
     styles, lines = styles_for(tables.summary["agent"]), []
     curves = curves_by_label(tables, measure)
+    # Only a total starts from 0.
+    start = 0 if tables.experiment["goal"] == "regret" else np.nan
     for label, runs in zip(tables.summary["agent"], tables.summary["runs"], strict=True):
         curve = curves[label]
-        rounds, mean = np.r_[0, curve["round"]], np.r_[0, curve[measure.name]]
+        rounds, mean = np.r_[0, curve["round"]], np.r_[start, curve[measure.name]]
         band = np.r_[0, margin(curve[measure.error], runs)]
         style = styles[label]
         lines += axes.plot(
             rounds, mean, color=style.color, linestyle=style.linestyle, linewidth=1.7
         )
         axes.fill_between(rounds, mean - band, mean + band, color=style.color, alpha=0.1, lw=0)
-    axes.set(xlabel="round", ylabel=f"{measure.title}, mean and 95% band")
+    axes.set(xlabel="round", ylabel=f"{measure.curve or measure.title}, mean and 95% band")
     axes.set_xlim(0, tables.experiment["horizon"])
     # The curves set the scale, since the band of two or three runs can dwarf them all.
-    low, high = np.percentile([line.get_ydata() for line in lines], [0, 100])
-    axes.set_ylim(1.1 * low, 1.1 * high + (low == high))
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+    low, high = np.nanpercentile([line.get_ydata() for line in lines], [0, 100])
+    axes.set_ylim(min(1.1 * low, 0), 1.1 * high + (low == high))
     axes.locator_params("x", nbins=5, integer=True)
+    if tables.experiment["delta"]:
+        axes.set(xlim=(tables.runs["pulls"].min() / 1.5, last_round_shown(tables)), xscale="log")
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     tidy(axes)
     return lines
+
+
+def last_round_shown(tables: Tables) -> int:
+    """Where runs stop when sure, the horizon may lie far past them all."""
+    horizon: int = tables.experiment["horizon"]
+    if not tables.experiment["delta"]:
+        return horizon
+    return int(min(1.2 * tables.runs["pulls"].max() + 1, horizon))
 
 
 def add_legend(tables: Tables, axes: Axes, lines: list[Line2D], measure: Measure) -> None:
     """The agents in order of rank, each with its final figure."""
     names, most_runs = [], tables.summary["runs"].max()
+    title = f"final {measure.label}"
+    if not tables.ranked_by.table:
+        measure, title = tables.ranked_by, f"mean {tables.ranked_by.label}"
     for row in tables.summary.to_dict("records"):
         final = with_margin(row[measure.name], margin(row[measure.error], row["runs"]))
         fewer = f" ({row['runs']:,} runs)" if row["runs"] < most_runs else ""
@@ -105,7 +123,7 @@ def add_legend(tables: Tables, axes: Axes, lines: list[Line2D], measure: Measure
     legend = axes.legend(
         lines[:MOST_IN_LEGEND],
         names[:MOST_IN_LEGEND],
-        title=f"final {measure.label}, {most_runs:,} runs",
+        title=f"{title}, {most_runs:,} runs",
         loc="upper left",
         bbox_to_anchor=(1.01, 1),
         frameon=False,
@@ -128,9 +146,9 @@ def new_figure() -> Figure:
 
 
 def save_race(tables: Tables, path: Path) -> None:
-    """For each of a sweep's first tasks, the curves, and a row for each measure that has none."""
-    finals = (each for each in tables.measures if not each.table)
-    shown = dict.fromkeys(filter(None, [tables.lead, tables.ranked_by, *finals]))
+    """For each of a sweep's first tasks, a curve, and the measures that have none but vary."""
+    finals = (m for m in tables.measures if not m.table and tables.runs[m.name].nunique() > 1)
+    shown = dict.fromkeys(filter(None, [tables.lead, tables.first_curve, *finals]))
     panels, figure = list(product(by_task(tables), shown))[:MOST_PANELS], new_figure()
     figure.set_figheight(SIZE[1] * len(panels))
     rows = figure.subfigures(len(panels), squeeze=False)[:, 0]

@@ -10,6 +10,7 @@ from bandit_gym.engine.measures import Measure
 from bandit_gym.inference.intervals import margin
 from bandit_gym.race.results.standings import rows_by_name
 from bandit_gym.race.results.tables import Tables
+from bandit_gym.report.stopping import stopping_notes
 from bandit_gym.report.text import figure, one_line, to_same_place, with_margin
 
 
@@ -22,6 +23,9 @@ def ranking_cells(tables: Tables, standings: pd.DataFrame) -> dict[str, list[str
         means = summary[measure.name]
         if measure.is_share:
             return measure.label, ["" if math.isnan(each) else f"{each:.0%}" for each in means]
+        if measure.is_flag and measure != first:
+            pairs = zip(means * summary["runs"], means, strict=True)
+            return measure.label, [f"{n:,.0f} ({mean:.1%})" if n else "0" for n, mean in pairs]
         if measure.interval == "runs":
             rows = summary.to_dict("records")
             return f"{measure.label} (95% interval)", with_intervals(measure, rows)
@@ -35,9 +39,11 @@ def ranking_cells(tables: Tables, standings: pd.DataFrame) -> dict[str, list[str
         "runs": [f"{runs:,}" for runs in summary["runs"]],
         **dict(map(column, filter(None, [tables.lead, first]))),
         "behind leader": ["", *list(behind)[1:]],
-        "median": list(map(figure, standings["median"])),
-        "95th": list(map(figure, standings["p95"])),
-        "bound": list(map(figure, summary["bound"])),
+        "median": [] if first.is_flag else list(map(figure, standings["median"])),
+        "95th": [] if first.is_flag else list(map(figure, standings["p95"])),
+        "lower bound" if tables.experiment["delta"] else "bound": list(
+            map(figure, summary["bound"])
+        ),
         **dict(column(measure) for measure in tables.measures if measure != first),
         "seconds": [f"{seconds:.2f}" for seconds in summary["seconds"]],
     }
@@ -52,7 +58,7 @@ def with_intervals(measure: Measure, rows: Sequence[Mapping[Any, Any]]) -> list[
 
 
 def verdicts(tables: Tables, standings: pd.DataFrame) -> list[str]:
-    summary, notes = tables.summary, []
+    summary, notes = tables.summary, stopping_notes(tables)
     leader, *others = standings.to_dict("records")
     for measure in (each for each in tables.measures if each.interval == "runs"):
         notes.append(

@@ -19,7 +19,7 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 
 from bandit_gym.engine.measures import Measure
 from bandit_gym.files import drafted
-from bandit_gym.race.plan.sweep import INSTANT
+from bandit_gym.race.plan.sweep import RULES
 from bandit_gym.race.results.standings import rows_by_name
 from bandit_gym.race.results.tables import Tables
 from bandit_gym.race.store.folder import safe_name
@@ -64,7 +64,9 @@ def series_of(measure: Measure, curve: pd.DataFrame) -> dict[str, Any]:
     if measure.is_share:
         so_far = (values * np.diff(rounds, prepend=0)).cumsum() / rounds
         return {measure.name: so_far, f"recent_{measure.name}": values}
-    return {measure.per_round: values / rounds} if measure.per_round else {measure.name: values}
+    if measure.per_round:
+        return {measure.per_round: values / rounds}
+    return {measure.name: values}
 
 
 def summaries(
@@ -96,7 +98,7 @@ def summaries(
 def settings(experiment: dict[str, Any], agent: dict[str, Any]) -> dict[str, Any]:
     given = {f"env.{name}": value for name, value in experiment["env_kwargs"].items()}
     shared = {"env": experiment["env"], "seed": experiment["seed"], "horizon": agent["horizon"]}
-    shared |= {name: experiment[name] for name in INSTANT}
+    shared |= {name: experiment[name] for name in RULES}
     values = {"agent": agent["label"], "runs": agent["runs"], **shared, **given, **agent["swept"]}
     return {
         name: value if isinstance(value, str | int | float) else json.dumps(value)

@@ -28,8 +28,14 @@ def task_ranking(tables: Tables, width: int) -> Iterator[RenderableType]:
     places = standings(tables)
     columns = ranking_cells(tables, places)
     columns["agent"] = [one_line(label, 200) for label in columns["agent"]]
+    others = [m.label for m in tables.measures if m != tables.ranked_by and not m.is_flag]
     # In a narrow terminal these columns go, in this order. The files have them all.
-    spare = ["seconds", *(each.label for each in tables.measures), "median", "95th"]
+    spare = [
+        "seconds",
+        *(name + end for name in others for end in ("", " ± 95%")),
+        "median",
+        "95th",
+    ]
     for heading in spare + (["bound", "behind leader"] if tables.lead else []):
         widths = (max(map(cell_len, [name, *cells])) for name, cells in columns.items())
         if sum(min(each, 30) + 2 for each in widths) + 4 > width:
@@ -52,7 +58,7 @@ def task_ranking(tables: Tables, width: int) -> Iterator[RenderableType]:
 def most_pulled(tables: Tables) -> list[str]:
     leader = tables.summary["agent"].iloc[0]
     arms = tables.arms[tables.arms["agent"] == leader].nlargest(ARMS_SHOWN, "pulls")
-    shares = arms["pulls"] / tables.experiment["horizon"]
+    shares = arms["pulls"] / tables.arms["pulls"][tables.arms["agent"] == leader].sum()
     rows = (
         f"{share:7.1%}  {one_line(name, 70)}"
         for name, share in zip(arms["name"], shares, strict=True)

@@ -63,6 +63,15 @@ def headline(experiment: dict[str, Any]) -> str:
     )
     task = f"{experiment['env']} ({one_line(settings, 70)})" if settings else experiment["env"]
     facts = [f"{experiment['horizon']:,} pulls"]
+    if experiment["delta"]:
+        facts = [
+            f"best arm at delta {experiment['delta']:g}",
+            f"{experiment['threshold']} threshold",
+        ]
+    elif experiment["goal"] == "best-arm":
+        facts = [f"best arm in {facts[0]}"]
+    if experiment["epsilon"]:
+        facts.append(f"epsilon {experiment['epsilon']:g}")
     if (experiment["update_every"] or 1) > 1:
         facts.append(f"updates every {experiment['update_every']:,}")
     if experiment["delay"]:

@@ -18,5 +18,6 @@ STUDIES = {
     "hedge-cover": "hedge_cover:run",
     "online-erm": "online_erm:run",
     "delay": "delay:run",
+    "best-arm": "best_arm:run",
     "rl2": "rl2:run",
 }

@@ -72,7 +72,11 @@ def google_analytics(study: Study) -> Iterator[Claim]:
 
 def stopped_tests(study: Study) -> tuple[Ints, Floats, Any]:
     """Each test's visits, those of them on the worse arm, and whether it named the better."""
-    task = {"means": RATES, "horizon": LONGEST_TEST, "update_every": VISITS}
+    task = {
+        "means": RATES,
+        "horizon": study.size(LONGEST_TEST, EVEN_TEST + 170),
+        "update_every": VISITS,
+    }
     race = study.race("Bernoulli", ["thompson"], RUNS_AT_ONCE, None, True, **task)
     by_update = (RUNS_AT_ONCE, -1, VISITS)
     arms, rewards = (each["thompson"].reshape(by_update) for each in (race.actions, race.rewards))

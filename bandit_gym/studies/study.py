@@ -12,7 +12,7 @@ from bandit_gym.inference.estimates import Estimate, mean_of
 from bandit_gym.protocol import Floats
 from bandit_gym.race.execute.executors import Executor
 from bandit_gym.race.plan.race import plan_race
-from bandit_gym.race.plan.sweep import INSTANT
+from bandit_gym.race.plan.sweep import RULES
 from bandit_gym.studies import STUDIES
 from bandit_gym.studies.chart import Chart
 from bandit_gym.studies.claims import Claim
@@ -53,7 +53,7 @@ class Study:
     ) -> Results:
         """`compare` on the study's workers. Each race has its own seed, so they are independent."""
         env, seed = f"Bandit-{task}-v0", self.fresh_seed() if seed is None else seed
-        settings = {name: env_kwargs.pop(name) for name in INSTANT if name in env_kwargs}
+        settings = {name: env_kwargs.pop(name) for name in RULES if name in env_kwargs}
         settings |= {"runs": runs, "seed": seed, "record": record}
         race = plan_race(env, agents, env_kwargs=env_kwargs, **settings)
         return run_race(race, self.executor, out=None, progress=False)

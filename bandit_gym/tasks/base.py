@@ -92,6 +92,14 @@ class Task(ABC):
     def pull(self, action: Any) -> Outcome:
         """Play one round."""
 
+    def fixed_gaps(self) -> Floats:
+        """`gaps`, or those of a task that cannot promise to keep them."""
+        return self.gaps
+
+    def least_pulls(self, delta: float) -> float | None:
+        """The lower bound on the pulls that naming this world's best arm takes, if one is known."""
+        return None
+
     def measured(self, name: str) -> float:
         """One of `measures`, as the run stands."""
         return float(getattr(self, name))

@@ -9,9 +9,9 @@ import numpy as np
 from bandit_gym.arguments import construct, copy_for_a_run, one_of, signature_of
 from bandit_gym.errors import InputError
 from bandit_gym.marks import is_compiled
-from bandit_gym.protocol import CustomTask, Problem, compiled
+from bandit_gym.protocol import CustomTask, Floats, Problem, compiled
 from bandit_gym.tasks.base import Outcome, Task, fields_of
-from bandit_gym.tasks.ties import ROUNDING
+from bandit_gym.tasks.ties import ROUNDING, gaps_of
 
 
 def build_task(cls: Any, arguments: Mapping[str, Any]) -> Task:
@@ -57,6 +57,10 @@ class Custom(Task):
                 f"{name}: after reset(), .means and any .names need {problem.n_arms} entries"
             )
         self.measures = declared_measures(self.inner)
+
+    def fixed_gaps(self) -> Floats:
+        has_fixed_arms = self.problem.context in ("none", "fixed-arms")
+        return gaps_of(np.array(self.inner.means, float)) if has_fixed_arms else self.gaps
 
     def measured(self, name: str) -> float:
         value = getattr(self.inner, name, None)

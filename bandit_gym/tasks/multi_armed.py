@@ -12,6 +12,7 @@ from bandit_gym.protocol import Floats, GridPrior
 from bandit_gym.tasks.base import Outcome, Task, bounded
 from bandit_gym.tasks.streams import Words, permutation, uniform
 from bandit_gym.tasks.ties import gaps_of
+from bandit_gym.theory.identification import least_pulls
 
 
 class MultiArmed(Task):
@@ -82,6 +83,9 @@ class BernoulliArms(SyntheticArms):
     def payoffs(self, means: Floats, draw: Floats) -> Floats:
         return (draw < means).astype(np.float64)
 
+    def least_pulls(self, delta: float) -> float | None:
+        return least_pulls(self.means.max() - self.gaps, None, delta)
+
 
 class GaussianArms(SyntheticArms):
     """Arms that pay their mean plus normal noise."""
@@ -97,3 +101,6 @@ class GaussianArms(SyntheticArms):
 
     def payoffs(self, means: Floats, draw: Floats) -> Floats:
         return means + self.sigma * ndtri(draw)
+
+    def least_pulls(self, delta: float) -> float | None:
+        return least_pulls(-self.gaps, self.sigma, delta)

@@ -17,6 +17,7 @@ from bandit_gym.tasks.finished_test import gain_over, model_of
 from bandit_gym.tasks.multi_armed import MultiArmed
 from bandit_gym.tasks.streams import INSTANCE, Words, uniforms
 from bandit_gym.tasks.tables import read_for, reward_range
+from bandit_gym.theory.identification import least_pulls
 
 
 @compiled
@@ -52,6 +53,7 @@ class Data(MultiArmed):
         self.payoffs, self.counts, self.starts = table.payoffs, table.counts, table.starts
         self.edges = np.concatenate([[0.0], self.counts.cumsum()])
         self.resamples = self.model is None and len(table.payoffs) > 0
+        self.is_rate = table.is_rate
         self.is_normal = not (self.resamples or table.is_rate)
         if self.resamples:
             totals = np.add.reduceat(self.counts * np.abs(self.payoffs), self.starts[:-1])
@@ -82,6 +84,9 @@ class Data(MultiArmed):
         split = self.table_pulls[self.order] / self.table_pulls.sum()
         # From the gaps, so that equal arms give exactly 0.
         return float((self.pulls.sum() * split - self.pulls) @ self.gaps)
+
+    def least_pulls(self, delta: float) -> float | None:
+        return least_pulls(self.means.max() - self.gaps, None, delta) if self.is_rate else None
 
     def resets_alike(self) -> bool:
         return not (self.shuffle or self.redraws)

@@ -57,3 +57,8 @@ def first_to_reach_by_loop(totals: Floats, errors: Floats, level: float) -> int:
 def first_to_reach(totals: Floats, errors: Floats, level: float) -> int:
     """The first arm whose total may be as high as `level`. There must be one."""
     return int((totals + errors >= level).argmax())
+
+
+def tolerance_of(epsilon: float) -> float:
+    """The largest gap that is within epsilon. In floats, 0.55 - 0.5 is above 0.05."""
+    return epsilon * (1 + 1e-9)

@@ -19,6 +19,7 @@ from bandit_gym.theory.bounds import (
 )
 from bandit_gym.theory.design import Design, g_optimal_design
 from bandit_gym.theory.exact import bernoulli_kl, etc_regret, phase_drop_chance
+from bandit_gym.theory.identification import characteristic_time, optimal_shares
 from bandit_gym.theory.limits import (
     best_test_error,
     crossing_chance,
@@ -39,6 +40,7 @@ __all__ = [
     "bernoulli_kl",
     "best_dropped_bound",
     "best_test_error",
+    "characteristic_time",
     "cover_log_size",
     "cover_rounds",
     "crossing_chance",
@@ -53,6 +55,7 @@ __all__ = [
     "lai_robbins_rate",
     "markov_bound",
     "moss_bound",
+    "optimal_shares",
     "peeling_bound",
     "peeling_radius",
     "phase_drop_chance",

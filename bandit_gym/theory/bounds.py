@@ -65,7 +65,7 @@ def action_elimination_bound(gaps: Collection[float], horizon: int, sigma: float
     return regret_from_pulls(gaps, lambda gap: width / gap / gap + 3)
 
 
-def phase_length(phase: int, n_arms: int, horizon: int) -> int:
+def phase_length(phase: int, n_arms: int, horizon: float) -> int:
     """M_j = ⌈4^j ln(2nT·j(j+1))⌉: each active arm's pulls in phase j of `elimination`."""
     level = math.log(2.0 * n_arms * phase * (phase + 1)) + math.log(horizon)
     return math.ceil(4.0**phase * level)

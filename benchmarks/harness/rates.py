@@ -93,6 +93,29 @@ def against_linear_peers(agent: str) -> Iterator[Row]:
     yield beside(agent, us, winner, them, Target(">=", 50), f"{loser} {per_second(slow.rate)}")
 
 
+def best_arm_against_ucb1() -> Iterator[Row]:
+    """What a pull costs with its test of whether to stop, in pulls of ucb1 on the same arms."""
+    task = {"env_kwargs": {"means": [0.5, 0.45, 0.43, 0.4]}, "jobs": 1, "progress": False}
+    goal = {"goal": "best-arm", "delta": 0.1, "threshold": "heuristic"}
+
+    def side(agent: str, **settings: object) -> Callable[[], Speed]:
+        race = partial(bandit_gym.compare, BERNOULLI, [agent], **task, **settings)
+        race(runs=2)
+
+        def one_pass() -> Speed:
+            began = time.process_time()
+            pulls = RUNS * race(runs=RUNS).arms["pulls"].sum()
+            return Speed(pulls / (time.process_time() - began), [])
+
+        return one_pass
+
+    targets = {"top-two": 6, "track-and-stop": 35}
+    ucb1, *others = fastest(side("ucb1"), *(side(agent, **goal) for agent in targets))
+    for (agent, most), speed in zip(targets.items(), others, strict=True):
+        cells = per_second(speed.rate), f"{per_second(ucb1.rate)} ucb1"
+        yield Row(agent, *cells, ucb1.rate / speed.rate, Target("<=", most), "the cost of a pull")
+
+
 def env_step() -> Iterator[Row]:
     us, them = fastest(
         theirs(sys.executable, PEERS / "steps.py", f"bandit_gym:{BERNOULLI}", 200_000),

@@ -27,6 +27,8 @@ COMPILED_ON = [
     for name in ("Bernoulli", "TwoArm", "Linear", "Classification", "Thresholds", "Cover")
 ]
 LATE = {"update_every": 3, "delay": 20, "random_delay": True}
+# Compiling is slow. These step out of compiled code, or count pending pulls in their own way.
+COMPILED_LATE = ["doubling(moss)", "lin-elimination", "elimination", "horizon-ucb", "ada-ucb"]
 # These build tables that grow fast with the horizon, and refuse long ones.
 LONGEST = {"gittins": 300, "bayes-optimal": 14}
 
@@ -71,7 +73,13 @@ def compiled_on(text):
     return [task for task in tasks if can_play(text, task[0], **task[1])][:2]
 
 
+def skip_if_for_the_best_arm(text):
+    if declarations()[text.partition("(")[0]].goal == "best-arm":
+        pytest.skip("tests/best_arm holds it to this under its own goal")
+
+
 def test_compiled_python_and_gym_loops_make_the_same_pulls(text):
+    skip_if_for_the_best_arm(text)
     for env_id, arguments in [compiled_on(text)[0], home_of(text, horizon=40)]:
         assert_same_three_ways(text, env_id, arguments)
 
@@ -87,6 +95,7 @@ def test_plays_every_task_or_names_an_agent_that_can(text):
 
 
 def test_learns_from_late_rewards_alike_both_ways_or_declares_that_it_cannot(text):
+    skip_if_for_the_best_arm(text)
     env_id, arguments = home_of(text, horizon=1500)
     means = [0.05, 0.1, 0.15, 0.95]
     arguments |= {"theta": means, "sigma": 0.5} if "theta" in arguments else {"means": means}
@@ -100,8 +109,9 @@ def test_learns_from_late_rewards_alike_both_ways_or_declares_that_it_cannot(tex
             actions(env_id, arguments, False)
         return
     assert text == "random" or (actions(env_id, arguments, False)[:, -300:] == 3).mean() > 0.5
-    fast, plain = (actions(*compiled_on(text)[-1], compile) for compile in (True, False))
-    np.testing.assert_allclose(fast, plain, rtol=0, atol=1e-12)
+    if text in COMPILED_LATE:
+        fast, plain = (actions(*compiled_on(text)[-1], compile) for compile in (True, False))
+        np.testing.assert_allclose(fast, plain, rtol=0, atol=1e-12)
 
 
 def test_plays_without_a_horizon_or_declares_that_it_needs_one(text):
@@ -109,20 +119,24 @@ def test_plays_without_a_horizon_or_declares_that_it_needs_one(text):
     env = make(env_id, **arguments)
     env.unwrapped.task.problem = problem = replace(env.unwrapped.problem, horizon=None)
     with (
-        nullcontext() if meets_needs(text, problem) else pytest.raises(CannotPlay, match="horizon")
+        nullcontext()
+        if meets_needs(text, problem)
+        else pytest.raises(CannotPlay, match=r"horizon|budget")
     ):
         assert len(gym_loop(env, build(text))[0]) == 8
 
 
 def test_no_arm_is_favoured_as_the_first_pull(text):
     env_id, arguments = home_of(text, horizon=10)
-    results = race(env_id, [text], env_kwargs=arguments, runs=4000, record=True)
+    results = race(env_id, [text], env_kwargs=arguments, runs=4000, record=True, compile=False)
     assert np.abs(np.bincount(results.actions[text][:, 0], minlength=4) - 1000).max() <= 110
 
 
 def test_no_arm_is_favoured_over_a_run(text):
     env_id, arguments = home_of(text, horizon=22)
-    actions = race(env_id, [text], env_kwargs=arguments, runs=4000, record=True).actions[text]
+    actions = race(
+        env_id, [text], env_kwargs=arguments, runs=4000, record=True, compile=False
+    ).actions[text]
     pulls = np.stack([(actions == arm).sum(axis=1) for arm in range(4)])
     errors = pulls.std(axis=1, ddof=1) / math.sqrt(4000)
     assert (np.abs(pulls.mean(axis=1) - arguments["horizon"] / 4) <= 4 * errors).all()

@@ -12,6 +12,7 @@ from support import ENV_IDS, arguments_for, build, make, race
 
 import bandit_gym
 from bandit_gym import CannotPlay, InputError, Problem, between_rounds, compiled
+from bandit_gym.checkup.methods import check_methods
 from bandit_gym.envs import delays
 from bandit_gym.envs.wrappers import DelayedFeedback
 from bandit_gym.protocol import takes_round
@@ -178,7 +179,7 @@ def test_work_between_rounds_follows_each_reward_of_a_batch():
     )
     np.testing.assert_equal(fast.actions, plain.actions)
     assert 0 < plain.actions["Refitter"].mean() < 1
-    assert "methods" not in [each.topic for each in bandit_gym.check(Spy(), compile=False).faults]
+    assert check_methods(Spy()).status == "ok"
 
 
 def test_a_fifth_parameter_of_another_name_is_left_alone():
@@ -237,7 +238,7 @@ def test_the_rule_is_swept_stored_and_shown(command):
     ]
     sweep = ["--random-delay", "--sweep", "delay=[0,10]"]
     status, printed, _ = command(*words, 5, *sweep)
-    assert (status, "(delay=10): 30 pulls, updates every 5, random delays" in printed) == (0, True)
+    assert (status, "30 pulls, updates every 5, delay 10, random delays" in printed) == (0, True)
     results = bandit_gym.load("out")
     assert (list(results.summary["delay"]), results.experiment["update_every"]) == ([0, 10], 5)
     assert results.summary["bound"].isna().all()

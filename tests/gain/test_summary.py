@@ -84,6 +84,11 @@ def test_the_terminal_leads_with_the_gain_after_load(results, width):
     assert text.index("gain (95% interval)") < text.index("regret ± 95%")
 
 
+def test_printed_results_lead_with_the_verdict(results):
+    assert repr(results).startswith("This table ")
+    assert results._repr_html_().index("This table ") < results._repr_html_().index("<table")
+
+
 def test_the_page_leads_with_the_gain(folder, results):
     with browser_page() as page:
         page.goto((folder / "report.html").as_uri())

@@ -132,14 +132,16 @@ class EarnFive:
 
     measures = (Measure("pulls", "pulls", "lower"), Measure("earned", "earned", "higher", "curves"))
 
-    def reset(self):
+    def reset(self, task, agent, seed):
         self.pulls, self.earned = 0, 0.0
 
-    def count_pull(self, outcome):
+    def count_pull(self, action, outcome):
         self.pulls += 1
         self.earned += outcome[0]
 
-    def running_totals(self):
+    def hear(self, action, reward): ...
+    def bound(self, task, agent): ...
+    def running_totals(self, agent):
         return (self.earned,)
 
     def is_reached(self, agent):

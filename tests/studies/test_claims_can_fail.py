@@ -15,6 +15,7 @@ from agents.models.posteriors import BetaPosterior, GridPosterior
 from agents.stochastic import phased_elimination
 from bandit_gym import theory
 from bandit_gym.engine.feedback import Late
+from bandit_gym.inference.glr import GLRTest
 from bandit_gym.protocol import BetaPrior
 from bandit_gym.race.execute.executors import Executor
 from bandit_gym.studies import STUDIES
@@ -101,6 +102,11 @@ def overweight(posterior):
 # Each is what holds the broken thing, its name there, and what replaces it.
 FAULTS = {
     "doubled gaps": scaled_gaps(2),
+    "thresholds too low": after(GLRTest, "__init__", level=lambda test: -2.0),
+    "bets too easy": scaled_field(agents.BettingRace, "target", 0.12),
+    "heuristic too high": after(
+        GLRTest, "__init__", level=lambda test: test.level + 4 * (not test.is_proven)
+    ),
     "delays ten times as long": (Late, "reset", with_delay(10)),
     "no delays": (Late, "reset", with_delay(0)),
     "rates too close": after(MultiArmed, "reset", means=lambda task: task.fixed_means.clip(0.048)),
@@ -237,6 +243,14 @@ MUST_FAIL = {
         "delays ten times as long": ["at most d pulls", "exact formula's regret"],
         "no delays": ["more than batches"],
         "rates too close": ["days saved", "conversions saved", "right arm named"],
+    },
+    "best-arm": {
+        "thresholds too low": [
+            *("track-and-stop needs", "kl-lucb needs", "above the lower bound"),
+            "top-two, proven is",
+        ],
+        "bets too easy": ["betting-race is"],
+        "heuristic too high": ["the heuristic threshold"],
     },
     "rl2": {"skewed prior": ["random earns"], "thompson counts twice": ["thompson earns"]},
 }

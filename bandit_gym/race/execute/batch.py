@@ -17,10 +17,9 @@ from bandit_gym.engine.faults import fault
 from bandit_gym.engine.outside_state import GlobalGenerators, outside_state
 from bandit_gym.engine.runner import Report, Runner, RunSpec, empty_record
 from bandit_gym.jit.layout import Uncompilable
-from bandit_gym.protocol import Floats, theorem_of
+from bandit_gym.protocol import Floats
 from bandit_gym.race.execute.independence import require_independent_runs, warn_of_luck
 from bandit_gym.race.plan.limits import MAX_ENTRIES
-from bandit_gym.tasks.base import Task
 
 if TYPE_CHECKING:
     from bandit_gym.jit.binding import CompiledPlay
@@ -112,7 +111,7 @@ def play_batch(work: Work, runs: range, compiled: bool, report: Report, done: in
     traces = np.zeros((len(runs), len(runner.checkpoints), len(runner.traced)))
     actions, rewards = empty_record(task.problem, len(runs), task.horizon if work.record else 0)
     finals, orders, counts = [], [], []
-    bounds = Bounds(label, agent if task.has_theorems and not task.problem.lag else None)
+    bounds = Bounds(runner.spec)
     before = outside_state(agent, task) if runs.start == 0 else None
     generators, began = GlobalGenerators(), time.perf_counter()
 
@@ -123,7 +122,7 @@ def play_batch(work: Work, runs: range, compiled: bool, report: Report, done: in
         finals.append(runner.play(number, traces[row], actions[row], rewards[row], report_round))
         orders.append(task.order)
         counts.append(task.pulls.copy())
-        bounds.add(task)
+        bounds.add()
         done += task.horizon
     seconds = time.perf_counter() - began
     if generators.were_used():
@@ -142,21 +141,19 @@ def play_batch(work: Work, runs: range, compiled: bool, report: Report, done: in
 
 
 class Bounds:
-    """Sums an agent's regret bound over runs, whose gaps may differ."""
+    """Sums the goal's bound over runs, whose gaps may differ."""
 
-    def __init__(self, label: str, agent: Any) -> None:
-        self.label, self.theorem = label, theorem_of(agent)
-        self.total = 0.0 if self.theorem else math.nan
+    def __init__(self, spec: RunSpec) -> None:
+        self.spec, self.total = spec, 0.0
         self.gaps: Floats | None = None
 
-    def add(self, task: Task) -> None:
-        if self.theorem is None or math.isnan(self.total):
-            return
-        if task.gaps is not self.gaps:
+    def add(self) -> None:
+        task = self.spec.task
+        if task.gaps is not self.gaps and not math.isnan(self.total):
             self.gaps = task.gaps
             try:
-                bound = self.theorem(task.problem, task.gaps.copy())
+                bound = self.spec.goal.bound(task, self.spec.agent)
                 self.latest = math.nan if bound is None else float(bound)
             except Exception as error:
-                raise fault(self.label, "regret_bound()", error) from None
+                raise fault(self.spec.label, "regret_bound()", error) from None
         self.total += self.latest

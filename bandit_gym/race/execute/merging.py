@@ -17,7 +17,7 @@ class MergedRuns:
 
     def __init__(self, entry: Entry, measures: tuple[Measure, ...]) -> None:
         self.entry, self.measures = entry, measures
-        self.checkpoints = checkpoints_for(entry.task.horizon)
+        self.checkpoints = checkpoints_for(entry.task.problem)
         self.runs_in = self.runs_merged = 0
         self.early: dict[int, Batch] = {}
         self.finals = {each.name: np.empty(entry.runs) for each in measures if not each.is_share}

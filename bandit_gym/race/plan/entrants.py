@@ -18,24 +18,26 @@ from bandit_gym.tasks.base import Task
 LONGEST_RL_HORIZON = 10_000
 
 
-def default_names(learners: bool) -> list[str]:
+def default_names(learners: bool, goal: str = "regret") -> list[str]:
     """The agents, or else the learners, that declare themselves as defaults."""
     require_our_agents()
     places = {
         name: each.default
         for name, each in declarations().items()
-        if each.default and issubclass(each.cls, Agent) != learners
+        if each.default and each.goal == goal and issubclass(each.cls, Agent) != learners
     }
     return sorted(places, key=places.__getitem__)
 
 
 def default_agents(task: Task, tasks: Iterable[Task]) -> tuple[list[str], list[str]]:
     """The agents that race when none are named, and notes on who is left out."""
-    agents, learners = default_names(False), default_names(True)
+    agents, learners = default_names(False, task.problem.goal), default_names(True)
     # A sweep's tasks may differ in their feedback, which some agents refuse.
     latest = max(tasks, key=lambda each: each.problem.lag)
     tried = [task, latest] if latest.problem.lag > task.problem.lag else [task]
     agents = reduce(fitting, tried, agents)
+    if task.problem.goal != "regret":
+        return agents, []
     listed = f"{', '.join(learners[:-1])} and {learners[-1]}"
     if importlib.util.find_spec("stable_baselines3") is None:
         return agents, [f'To race {listed} too, run this in the clone: pip install ".[rl]"']

@@ -1,11 +1,16 @@
 """One agent on one task, and the work that it takes."""
 
+import copy
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from bandit_gym.marks import is_compiled
-from bandit_gym.protocol import Agent
+from bandit_gym.protocol import Agent, Floats
 from bandit_gym.race.plan.least_runs import least_runs
 from bandit_gym.race.plan.sweep import name_with
 from bandit_gym.tasks.base import Task
@@ -13,7 +18,8 @@ from bandit_gym.tasks.base import Task
 # Work is counted as runs × horizon × arms × features.
 BATCH_WORK, LARGEST_BATCH = 10**7, 250
 DEFAULT_WORK, DEFAULT_RUNS = 3 * 10**8, (1000, 500, 200, 100, 50, 20, 10, 4)
-LONG_SECONDS = 45
+LONG_SECONDS, WORLDS_TRIED = 45, 21
+SAMPLED: WeakKeyDictionary[Task, Floats] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,25 +63,54 @@ class Entry:
 
 
 def work_of_a_run(task: Task) -> int:
-    return task.horizon * max(task.n_arms * max(task.problem.n_features, 1), 10)
+    return likely_pulls(task) * max(task.n_arms * max(task.problem.n_features, 1), 10)
+
+
+def likely_pulls(task: Task) -> int:
+    """The horizon or, for runs that stop when sure, a rough guess from the gaps."""
+    problem = task.problem
+    if problem.delta is None:
+        return task.horizon
+    gaps = np.sort(sample_gaps(task))[:, 1:].clip(min=max(problem.epsilon, 1e-100))
+    hardness = np.median(((problem.sigma / gaps).clip(max=1e9) ** 2).sum(axis=1))
+    return int(
+        min(8 * hardness * math.log(task.n_arms / problem.delta) + task.n_arms, task.horizon)
+    )
+
+
+def sample_gaps(task: Task) -> Floats:
+    """A row of gaps for each of a few worlds."""
+    if task not in SAMPLED:
+        own, rows = copy.copy(task), []
+        for seed in range(WORLDS_TRIED):
+            own.start(seed)
+            rows.append(own.fixed_gaps())
+        SAMPLED[task] = np.array(rows)
+    return SAMPLED[task]
 
 
 def default_runs(task: Task) -> int:
     """1,000 runs, or fewer where the task is so large that they would take many minutes."""
     affordable = (runs for runs in DEFAULT_RUNS if runs * work_of_a_run(task) <= DEFAULT_WORK)
-    return max(next(affordable, DEFAULT_RUNS[-1]), least_runs(task))
+    # Stopping times vary too widely for four runs to say anything.
+    return max(
+        next(affordable, DEFAULT_RUNS[-1]), least_runs(task), 20 if task.problem.delta else 1
+    )
 
 
 def duration_notes(entries: list[Entry]) -> list[str]:
     """A table's default horizon is its number of pulls, which may take longer than expected."""
-    pulls = [each.runs * each.task.horizon for each in entries]
+    pulls = [each.runs * likely_pulls(each.task) for each in entries]
     seconds = sum(count * seconds_a_pull(each) for count, each in zip(pulls, entries, strict=True))
     if seconds < LONG_SECONDS:
         return []
     minutes = f"{seconds / 60:,.0f} minutes" if seconds < 7200 else f"{seconds / 3600:,.0f} hours"
+    minutes = minutes if seconds >= 90 else "a minute"
+    if entries[0].task.problem.delta:
+        return [f"As a rough guess, this race takes {sum(pulls):,} pulls: {minutes} on one core."]
     return [
         f"At the default horizon of {entries[0].task.horizon:,}, this race has {sum(pulls):,} pulls"
-        f" in all. A rough estimate is {minutes if seconds >= 90 else 'a minute'} on one core."
+        f" in all. A rough estimate is {minutes} on one core."
         " --horizon and --runs shorten it."
     ]
 
@@ -84,6 +119,6 @@ def seconds_a_pull(entry: Entry) -> float:
     """From the default agents on a server's core. Single agents differ tenfold."""
     if entry.is_learner:
         return 5e-4
-    return (5e-8 + 4e-10 * work_of_a_run(entry.task) / entry.task.horizon) * (
+    return (5e-8 + 4e-10 * work_of_a_run(entry.task) / likely_pulls(entry.task)) * (
         1 if entry.compiles else 100
     )

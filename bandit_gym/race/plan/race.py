@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from bandit_gym.arguments import flag, whole
-from bandit_gym.engine.goals import Goal, Regret, measures_of
+from bandit_gym.engine.goals import Goal, measures_of
 from bandit_gym.engine.measures import Measure
 from bandit_gym.engine.seeds import MAX_SEED
 from bandit_gym.errors import InputError
@@ -17,11 +17,11 @@ from bandit_gym.race.plan.agent_text import Recipe, parse_agent
 from bandit_gym.race.plan.entrants import default_agents, labelled, probe
 from bandit_gym.race.plan.entry import Entry, default_runs, duration_notes, work_of_a_run
 from bandit_gym.race.plan.environment import make_task, name_of
-from bandit_gym.race.plan.feedback import given_feedback, set_feedback
 from bandit_gym.race.plan.identity import code_hash
 from bandit_gym.race.plan.least_runs import warn_of_few_runs
+from bandit_gym.race.plan.rules import DEFAULT_CAP, given_rules, goal_of, set_rules
 from bandit_gym.race.plan.sweep import (
-    INSTANT,
+    RULES,
     RUN_SETTINGS,
     changes_task,
     checked_sweep,
@@ -63,15 +63,19 @@ def plan_race(
     problem: Problem | None = None,
     record: bool = False,
     compile: bool = True,
-    **feedback: Any,
+    **rules: Any,
 ) -> Race:
     """Check every setting, build the task and the agents, and let each agent refuse the task."""
     seed = whole("seed", seed, least=0, most=MAX_SEED)
     given, sweep = dict(env_kwargs or {}), checked_sweep(sweep)
     if horizon is not None and given.setdefault("horizon", horizon) != horizon:
         raise InputError(f"the horizon is given twice, as {horizon} and {given['horizon']}")
-    tasks = swept_tasks(env, given, sweep, problem, given_feedback(INSTANT | feedback, sweep))
-    is_default_horizon = given.pop("horizon", None) is None and "horizon" not in sweep
+    rules = given_rules(RULES | rules, sweep)
+    is_default_horizon = given.get("horizon") is None and not {"horizon", "env.horizon"} & {*sweep}
+    cap = {"horizon": DEFAULT_CAP} if is_default_horizon and "delta" in {*rules, *sweep} else {}
+    tasks = swept_tasks(env, given | cap, sweep, problem, rules)
+    given.pop("horizon", None)
+    goal = goal_of(tasks)
     largest = max(tasks, key=work_of_a_run)
     runs = default_runs(largest) if runs is None else whole("runs", runs, most=limits.MAX_RUNS)
     rl_runs = min(runs, DEFAULT_RL_RUNS) if rl_runs is None else rl_runs
@@ -96,17 +100,17 @@ def plan_race(
     warn_of_few_runs(largest, {entry.label: entry.runs for entry in entries})
     notes += duration_notes(entries) if is_default_horizon else []
     settings = runs, rl_runs, seed, record, flag("compile", compile)
-    goal = Regret()
-    rules = goal, shared_measures(goal, tasks)
-    return Race(name_of(env), given, problem, sweep, entries, *settings, *rules, notes)
+    measures = shared_measures(goal, tasks)
+    return Race(name_of(env), given, problem, sweep, entries, *settings, goal, measures, notes)
 
 
 def shared_measures(goal: Goal, tasks: Iterable[Task]) -> tuple[Measure, ...]:
     measures, *others = {measures_of(goal, task) for task in tasks}
     if others:
         raise InputError("the tasks of a sweep must all have the same measures")
-    taken = {*OTHER_COLUMNS, *RUN_SETTINGS, *(each.label for each in goal.measures)}
-    for measure in measures:
+    taken = {*OTHER_COLUMNS, *RUN_SETTINGS}
+    taken |= {word for each in goal.measures for word in (each.label, *each.columns)}
+    for measure in measures[len(goal.measures) :]:
         if not measure.name.isidentifier() or {measure.name, measure.error} & taken:
             raise InputError(
                 f"a measure needs a Python name that the tables do not use; got {measure.name!r}"
@@ -120,14 +124,14 @@ def swept_tasks(
     env_kwargs: dict[str, Any],
     sweep: dict[str, list[Any]],
     problem: Problem | None,
-    feedback: dict[str, Any],
+    rules: dict[str, Any],
 ) -> dict[Task, dict[str, Any]]:
     """Each task of the race, with its swept values."""
     tasks, arms = {}, 0
     for cell in grid(sweep, list(filter(changes_task, sweep))):
-        of_env = {name: value for name, value in cell.items() if name not in INSTANT}
+        of_env = {name: value for name, value in cell.items() if name not in RULES}
         task = make_task(env, with_swept(env_kwargs, of_env), problem)
-        set_feedback(task, feedback | {name: cell[name] for name in cell.keys() - of_env})
+        set_rules(task, rules | {name: cell[name] for name in cell.keys() - of_env})
         tasks[task] = cell
         limits.require_room_for_arms(arms := arms + task.n_arms)
     return tasks

@@ -1,4 +1,4 @@
-"""A sweep: lists of values for agents' arguments, the env's, the horizon and the feedback."""
+"""A sweep: lists of values for agents' arguments, the env's, the horizon and the rules."""
 
 import itertools
 import math
@@ -11,7 +11,10 @@ from bandit_gym.errors import InputError
 from bandit_gym.race.plan.limits import require_room
 
 INSTANT = {"update_every": 1, "delay": 0, "random_delay": False}
-RUN_SETTINGS = ("horizon", *INSTANT)
+REGRET = {"goal": "regret", "delta": None, "epsilon": 0.0, "threshold": "proven"}
+RULES = INSTANT | REGRET
+"""The fields of `Problem` that the race sets, with their defaults."""
+RUN_SETTINGS = ("horizon", *(name for name in RULES if name != "goal"))
 
 
 def checked_sweep(sweep: Mapping[str, Any] | None) -> dict[str, list[Any]]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from bandit_gym.engine.measures import Measure
 from bandit_gym.inference.intervals import margin
-from bandit_gym.race.plan.sweep import INSTANT, cells, changes_task, name_with
+from bandit_gym.race.plan.sweep import RULES, cells, changes_task, name_with
 from bandit_gym.race.results.tables import TABLE_NAMES, Tables
 
 
@@ -74,8 +74,8 @@ def one_task(
         for table, own in rows.items()
     }
     frames["summary"] = frames["summary"].sort_index()
-    feedback = {name: task[name] for name in task if name in INSTANT}
-    of_env = {name.removeprefix("env."): task[name] for name in task if name not in feedback}
+    rules = {name: task[name] for name in task if name in RULES}
+    of_env = {name.removeprefix("env."): task[name] for name in task if name not in rules}
     env_kwargs = experiment["env_kwargs"] | of_env
     env_kwargs.pop("horizon", None)
     here = {
@@ -84,7 +84,7 @@ def one_task(
         "agents": agents_here,
         "sweep": {},
     }
-    return Tables(experiment | feedback | here, **frames)
+    return Tables(experiment | rules | here, **frames)
 
 
 def standings(tables: Tables) -> pd.DataFrame:

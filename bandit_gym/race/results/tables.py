@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bandit_gym.engine.measures import Measure
-from bandit_gym.inference.intervals import margin
+from bandit_gym.inference.intervals import margin, share_interval
 from bandit_gym.protocol import Floats
 from bandit_gym.race.execute.merging import MergedRuns
 from bandit_gym.race.plan.sweep import cells
@@ -56,6 +56,16 @@ class Tables:
         return self.ranked_by.name
 
     @property
+    def first_curve(self) -> Measure:
+        first = self.ranked_by
+        return first if first.table else next(each for each in self.measures if each.table)
+
+    @property
+    def first_drawn(self) -> Measure:
+        """A sweep's figure shows what ranks, and any other a curve."""
+        return self.ranked_by if self.experiment["sweep"] else self.first_curve
+
+    @property
     def lead(self) -> Measure | None:
         """The measure that reports begin with: the first that has a baseline."""
         return next((each for each in self.measures if each.baseline), None)
@@ -82,6 +92,8 @@ def interval_of(measure: Measure, row: Mapping[Any, Any]) -> tuple[float, float]
     """A measure's 95% interval, from a row of the summary. One run has none, and gives NaN."""
     if measure.interval == "runs":
         return row[measure.low], row[measure.high]
+    if measure.is_flag:
+        return share_interval(round(row[measure.name] * row["runs"]), row["runs"])
     half_width = margin(row[measure.error], row["runs"])
     return row[measure.name] - half_width, row[measure.name] + half_width
 

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from bandit_gym.engine.measures import Measure
-from bandit_gym.engine.runner import checkpoints_for
 from bandit_gym.race.results.standings import rows_by_name, task_part
 from bandit_gym.race.results.tables import TABLE_NAMES
 
@@ -52,7 +51,9 @@ def is_whole(table: str, rows: pd.DataFrame, agent: dict[str, Any]) -> bool:
     if table == "runs":
         return np.array_equal(rows["run"], np.arange(agent["runs"]))
     if table != "arms":
-        return np.array_equal(rows["round"], checkpoints_for(agent["horizon"]))
+        return bool(rows["round"].iloc[-1] == agent["horizon"]) and len(rows) == agent.get(
+            "checkpoints", min(agent["horizon"], 1000)
+        )
     if "arms" in agent:
         return bool(len(rows) == agent["arms"])
     # Format 1 has no count of the arms, but their pulls add up to the horizon.

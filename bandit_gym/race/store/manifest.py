@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 
 from bandit_gym.engine.measures import Measure
+from bandit_gym.engine.runner import checkpoints_for
 from bandit_gym.jit.fingerprint import fingerprint
 from bandit_gym.race.plan.identity import code_hash
 from bandit_gym.race.plan.race import Race
-from bandit_gym.race.plan.sweep import INSTANT
+from bandit_gym.race.plan.sweep import RULES
 from bandit_gym.race.results.tables import about_measures
 from bandit_gym.source import source_hash
 
@@ -30,7 +31,7 @@ FIXED_SETTINGS: tuple[str, ...] = (
     "seed",
     "record",
 )
-FIXED_SETTINGS += tuple(INSTANT)
+FIXED_SETTINGS += tuple(RULES)
 AGENT_KEYS = ("label", "name", "text", "swept", "horizon", "runs", "code_hash", "files")
 LARGEST_LISTED = 10_000
 
@@ -46,10 +47,7 @@ def describe(race: Race) -> dict[str, Any]:
         "problem": race.problem and repr(race.problem),
         "sweep": plain(race.sweep),
         "horizon": tasks[0].horizon if is_one_horizon else None,
-        **{
-            name: None if name in race.sweep else getattr(tasks[0].problem, name)
-            for name in INSTANT
-        },
+        **{name: None if name in race.sweep else getattr(tasks[0].problem, name) for name in RULES},
         "runs": race.runs,
         "rl_runs": race.rl_runs,
         "seed": race.seed,
@@ -67,6 +65,7 @@ def describe(race: Race) -> dict[str, Any]:
                 "swept": plain(each.swept),
                 "horizon": each.task.horizon,
                 "arms": each.task.n_arms,
+                "checkpoints": len(checkpoints_for(each.task.problem)),
                 "runs": each.runs,
                 "code_hash": each.code,
                 "files": each.files,

@@ -1,7 +1,8 @@
 """Reading what earlier formats stored. The files themselves are left as they are.
 
 Format 2 names its measures, in `experiment.json` and in each batch. Format 1 had the three of the
-regret goal, by position, and its rewards were always instant.
+regret goal, by position, and its races were always for regret, with instant
+rewards.
 """
 
 from dataclasses import asdict
@@ -9,7 +10,7 @@ from typing import Any
 
 from bandit_gym.engine.goals import Regret
 from bandit_gym.race.execute.batch import by_measure
-from bandit_gym.race.plan.sweep import INSTANT
+from bandit_gym.race.plan.sweep import RULES
 
 FORMAT_1_MEASURES = ("cumulative_regret", "total_reward", "best_arm_share")
 
@@ -18,7 +19,7 @@ def migrated_manifest(experiment: dict[str, Any]) -> dict[str, Any]:
     if experiment["format"] > 1:
         return experiment
     measures = [asdict(each) for each in Regret.measures if each.name in FORMAT_1_MEASURES]
-    return experiment | INSTANT | {"measures": measures, "task_hash": None, "earlier_versions": []}
+    return experiment | RULES | {"measures": measures, "task_hash": None, "earlier_versions": []}
 
 
 def migrated_batch(arrays: dict[str, Any]) -> dict[str, Any]:

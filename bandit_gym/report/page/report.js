@@ -109,8 +109,9 @@ function drawArms() {
     .filter(({ name }) => name.toLowerCase().includes(wanted))
     .map((arm) => ({ ...arm, total: arm.pulls.reduce((a, b) => a + b, 0) }))
     .sort((a, b) => b.total - a.total);
+  const totals = agents.map((agent) => agent.pulls.reduce((a, b) => a + b, 0));
   const cell = (pulls, place) => {
-    const share = pulls / agents[place].rounds.at(-1);
+    const share = pulls / totals[place];
     return html("td", { style: `background: rgb(86 180 233 / ${share})` }, number(pulls));
   };
   byId("arms").replaceChildren(
@@ -145,6 +146,7 @@ function drawTask() {
   const { title, lead, headings, rows, agents, notes, measure, measures } = task();
   byId("measure").replaceChildren(...measures.map((name) => new Option(name, name, false, name === measure)));
   byId("title").textContent = title;
+  if (task().stops) byId("log-x").checked = true;
   byId("lead").replaceChildren(...lead.map((sentence) => html("p", {}, sentence)));
   byId("ranking").replaceChildren(
     row("th", headings),

@@ -1,0 +1,1 @@
+"""Agents that name the best arm, and do not mind what their pulls pay."""

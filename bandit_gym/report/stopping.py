@@ -1,0 +1,38 @@
+"""What a reader must know beside the table of a race that stops when sure."""
+
+from scipy.special import bdtrc
+
+from bandit_gym.race.results.tables import Tables
+from bandit_gym.registry import declarations
+from bandit_gym.report.text import one_line
+
+FALSE_ALARM = 0.01
+
+
+def stopping_notes(tables: Tables) -> list[str]:
+    experiment, notes = tables.experiment, []
+    if not (delta := experiment["delta"]):
+        return []
+    for row in tables.summary.to_dict("records"):
+        name, runs = one_line(row["agent"]), row["runs"]
+        wrong, capped = (round(row[each] * runs) for each in ("wrong", "capped"))
+        if wrong and bdtrc(wrong - 1, runs, delta) < FALSE_ALARM:
+            notes.append(
+                f"{name} is wrong in {wrong:,} of {runs:,} runs: more than delta={delta:g} allows,"
+                " beyond chance. Its pulls cannot be compared with the others'."
+            )
+        if capped:
+            notes.append(
+                f"{name} reached the cap of {experiment['horizon']:,} pulls in {capped:,} of"
+                f" {runs:,} runs. Those count at the cap, so its true mean is higher, and they do"
+                " not count as wrong."
+            )
+    for agent in experiment["agents"]:
+        declared = declarations().get(str(agent["text"]).partition("(")[0].strip())
+        if declared and not getattr(declared.cls, "has_proof", True):
+            notes.append(
+                f"{one_line(agent['label'])} stops by a rule of its own that has no proof."
+            )
+    if experiment["threshold"] == "heuristic":
+        notes.append("The heuristic threshold has no proof: it does not guarantee delta.")
+    return notes
