@@ -4,11 +4,14 @@ from bandit_gym.protocol import BetaPrior
 from bandit_gym.registry import Need
 
 
-def horizon(instead: str = "doubling(NAME) or anytime-ucb", unless: str = "") -> Need:
-    """`unless` is an argument that waives it, which the agent keeps as `given_<unless>`."""
+def horizon(
+    instead: str = "doubling(NAME) or anytime-ucb", unless: str = "", field: str = ""
+) -> Need:
+    """`unless` is an argument that waives it. It is kept in `field`, or `given_<unless>`."""
+    field = field or f"given_{unless}"
     return Need(
         "the horizon" + (unless and f", unless it is given {unless}"),
-        lambda agent, problem: bool(problem.horizon or getattr(agent, f"given_{unless}", None)),
+        lambda agent, problem: bool(problem.horizon or getattr(agent, field, None)),
         lambda problem: f"without one use {instead}",
     )
 

@@ -22,7 +22,7 @@ class GLRAgent(PullCounts):
         """At the start of `act`. Counts only grow, so the search goes on from where it was."""
         self.t += self.count_overdue() != NONE
         order = self.test.order
-        while self.started[order[self.least]] > self.fewest:
+        while self.started(order[self.least]) > self.fewest:
             self.least += 1
             if self.least == len(order):
                 self.least, self.fewest = 0, self.fewest + 1
@@ -34,7 +34,7 @@ class GLRAgent(PullCounts):
         Without that, a best arm that starts badly is never pulled again.
         """
         arm = self.least_pulled()
-        is_starved = self.started[arm] < math.sqrt(self.t) - len(self.started) / 2
+        is_starved = self.started(arm) < math.sqrt(self.t) - len(self.pulls) / 2
         return arm if is_starved or self.test.untried > 0 else NONE
 
     def update(

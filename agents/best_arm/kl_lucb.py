@@ -42,7 +42,7 @@ class KLLUCB(GLRAgent):
             self.is_rivals_turn = False
             return self.pull(self.rival)
         if self.is_late or self.rival_at != self.test.t:
-            self.find_rival(self.started)
+            self.find_rival(self.pulls + self.pending)
         self.is_rivals_turn = self.rival != NONE
         return self.pull(self.test.leader)
 

@@ -6,6 +6,7 @@ from agents import needs
 from agents.checks import optional
 from agents.choice import any_of
 from agents.stochastic.index import IndexAgent
+from bandit_gym.inference.glr import GLRTest
 from bandit_gym.protocol import Problem, compiled
 from bandit_gym.registry import register
 
@@ -18,8 +19,8 @@ class LilUCB(IndexAgent):
     bonus = 1.5 * sigma * sqrt(2 * log(5 * log(pulls + 2) / delta) / pulls)
 
     Stop once one arm has 1 + (1 + 10/n) times the pulls of all others. These are the heuristic
-    constants of Jamieson, Malloy, Nowak and Bubeck (2014), so delta is not guaranteed. It makes no
-    use of an epsilon, and may never stop on a tie.
+    constants of Jamieson, Malloy, Nowak and Bubeck (2014), so delta is not guaranteed. That rule
+    has no epsilon, so with one the shared rule may stop it too.
     """
 
     has_proof = False
@@ -33,6 +34,10 @@ class LilUCB(IndexAgent):
         self.delta = self.given_delta or problem.delta or 1.0
         self.most_pulled = any_of(problem.n_arms, rng)
         self.heard, self.untried = 0, problem.n_arms
+        self.test, self.has_epsilon = (
+            GLRTest(problem, rng.permutation(self.n_arms)),
+            problem.epsilon > 0,
+        )
 
     def bonus(self, pulls: float) -> float:
         level = math.log(5 * math.log(pulls + 2) / self.delta)
@@ -42,14 +47,21 @@ class LilUCB(IndexAgent):
         self, observation: object, action: int, reward: float, next_observation: object
     ) -> None:
         IndexAgent.update(self, observation, action, reward, next_observation)
+        if self.has_epsilon:
+            self.test.record(action, reward)
         self.heard += 1
         self.untried -= int(self.pulls[action] == 1)
         if self.pulls[action] > self.pulls[self.most_pulled]:
             self.most_pulled = action
 
     def should_stop(self) -> bool:
+        if self.is_close_enough():
+            return True
         own = self.pulls[self.most_pulled]
         return self.untried == 0 and bool(own >= 1 + (1 + 10 / self.n_arms) * (self.heard - own))
 
     def recommend(self) -> int:
-        return self.most_pulled
+        return self.test.leader if self.is_close_enough() else self.most_pulled
+
+    def is_close_enough(self) -> bool:
+        return self.has_epsilon and self.test.is_sure()

@@ -18,7 +18,7 @@ from bandit_gym.theory.span import span_coordinates
     needs.confidence("top-two"),
     goal="best-arm",
     default=9,
-    style="black dashdot",
+    style="olive dotted",
 )
 @compiled
 class RAGE(LinElimination):

@@ -45,7 +45,7 @@ class TrackAndStop(GLRAgent):
         for arm in test.order:
             if means[arm] >= top - 1e-12 * abs(top) - 1e-50:
                 ties += 1
-                if self.started[arm] < self.started[chosen]:
+                if self.started(arm) < self.started(chosen):
                     chosen = int(arm)
         return chosen if ties > 1 or len(means) == 1 else NONE
 
@@ -56,7 +56,7 @@ class TrackAndStop(GLRAgent):
         for arm in range(len(ratios)):
             scale += ratios[arm]
         for arm in test.order:
-            behind = self.t * ratios[arm] / scale - self.started[arm]
+            behind = self.t * ratios[arm] / scale - self.started(arm)
             if behind > most + 1e-9:
                 chosen, most = int(arm), behind
         return chosen

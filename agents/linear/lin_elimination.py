@@ -74,7 +74,7 @@ class LinElimination(PullCounts):
 
     def pass_the_turn(self) -> bool:
         """Move on to an arm that is still owed pulls. True if there is none."""
-        while self.started[self.active[self.turn]] >= self.quotas[self.active[self.turn]]:
+        while self.started(self.active[self.turn]) >= self.quotas[self.active[self.turn]]:
             if self.turn + 1 == len(self.active):
                 return True
             self.turn += 1

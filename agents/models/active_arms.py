@@ -37,7 +37,7 @@ class ActiveArms(PullCounts):
         return self.count_reward(arm) and self.pass_turn()
 
     def pass_turn(self) -> bool:
-        while self.started[self.arms[self.turn]] > self.sweeps:
+        while self.started(self.arms[self.turn]) > self.sweeps:
             self.turn += 1
             if self.turn == self.n_active:
                 self.turn = 0

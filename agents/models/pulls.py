@@ -14,9 +14,12 @@ class PullCounts:
     def start_counting(self, n_arms: int) -> None:
         self.pulls = np.zeros(n_arms)
         """Each arm's pulls whose rewards have come."""
-        self.started = np.zeros(n_arms)
-        """Those, and the pending ones."""
+        self.pending = np.zeros(n_arms)
         self.latest, self.is_late = NONE, False
+
+    def started(self, arm: int) -> float:
+        """The arm's pulls, pending ones included."""
+        return float(self.pulls[arm] + self.pending[arm])
 
     def pull(self, arm: int) -> int:
         self.latest = arm
@@ -26,7 +29,7 @@ class PullCounts:
         """At the start of `act`: the arm whose pull has just become pending, or `NONE`."""
         arm, self.latest = self.latest, NONE
         if arm != NONE:
-            self.started[arm] += 1
+            self.pending[arm] += 1
             self.is_late = True
         return arm
 
@@ -35,16 +38,16 @@ class PullCounts:
 
         A reward that no pull waits for is from a log, or from an arm pulled in the latest's place.
         """
-        is_new = arm == self.latest or self.started[arm] == self.pulls[arm]
+        is_new = arm == self.latest or self.pending[arm] == 0
         self.pulls[arm] += 1
         if is_new:
-            self.started[arm] += 1
             self.latest = NONE
+        else:
+            self.pending[arm] -= 1
         return is_new
 
     def restart_counts(self) -> None:
         """Count from 0 for a new phase. `pulls` passes 0 only after the older pending pulls."""
         self.count_overdue()
         for arm in range(len(self.pulls)):
-            self.pulls[arm] -= self.started[arm]
-            self.started[arm] = 0
+            self.pulls[arm] = -self.pending[arm]

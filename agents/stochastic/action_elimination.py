@@ -10,7 +10,7 @@ from bandit_gym.registry import register
 from bandit_gym.theory import action_elimination_bound
 
 
-@register("ae", needs.horizon(unless="delta"), default=8, style="pink")
+@register("ae", needs.horizon(unless="delta", field="delta"), default=8, style="pink")
 @compiled
 class ActionElimination:
     """Sweep over the active arms, and drop each as soon as it is surely worse than another.
@@ -24,11 +24,11 @@ class ActionElimination:
     """
 
     def __init__(self, delta: float | None = None, sigma: float | None = None) -> None:
-        self.given_delta = optional("delta", delta, above=0, most=1)
+        self.delta = optional("delta", delta, above=0, most=1)
         self.given_sigma = optional("sigma", sigma, least=0)
 
     def reset(self, problem: Problem, rng: np.random.Generator) -> None:
-        self.level = confidence_level(self.given_delta, problem)
+        self.level = confidence_level(self.delta, problem)
         self.sigma = noise_scale(self.given_sigma, problem)
         self.active = ActiveArms(problem.n_arms, rng)
         self.has_news, self.enough = False, math.inf
@@ -59,6 +59,6 @@ class ActionElimination:
         return self.active.best_arm()
 
     def regret_bound(self, problem: Problem, gaps: Floats) -> float | None:
-        if self.given_delta:
+        if self.delta:
             return None
         return stochastic_bound(action_elimination_bound, problem, gaps, self.given_sigma)

@@ -31,7 +31,7 @@ class AdaUCB(SampleMeans):
         self.argmax = LazyArgmax(problem.n_arms)
 
     def bonus(self, arm: int) -> float:
-        pulls = self.started[arm]
+        pulls = self.started(arm)
         x = self.horizon / (math.sqrt(pulls) * self.crowds[arm])
         level = math.log((x + math.e) * math.sqrt(math.log(x + math.e)))
         return self.sigma * math.sqrt(2 * level / pulls)
@@ -59,12 +59,12 @@ class AdaUCB(SampleMeans):
     def add_to_crowds(self, action: int) -> None:
         # An arm's crowd is H / sqrt(pulls) = Σ_j sqrt(min(pulls, pulls_j)). A pull changes only the
         # terms that pair this arm with one pulled at least as often, which saves O(n²) a round.
-        pulls = self.started[action]
+        pulls = self.started(action)
         growth = self.root(pulls) - self.root(pulls - 1)
         others = -1
         for arm in range(self.n_arms):
-            self.crowds[arm] += growth * (self.started[arm] >= pulls)
-            others += self.started[arm] >= pulls
+            self.crowds[arm] += growth * (self.started(arm) >= pulls)
+            others += self.started(arm) >= pulls
         self.crowds[action] += growth * others
 
     def root(self, pulls: float) -> float:

@@ -27,16 +27,17 @@ class Doubling:
     its epoch has ended is not used.
     """
 
+    accepted: Problem | None = None
+
     def __init__(self, agent: Agent, schedule: str = "geometric") -> None:
         if isinstance(agent, type) or not isinstance(agent, Agent):
             raise InputError(f"it needs an agent to restart, as in doubling(moss); got {agent!r}")
-        self.agent, self.updater = agent, updater_for(agent)
+        self.agent = agent
         self.schedule = one_of("schedule", schedule, ("geometric", "squaring"))
-        self.accepted: Problem | None = None
 
     def reset(self, problem: Problem, rng: np.random.Generator) -> None:
         self.problem, self.rng, self.end = problem, rng, problem.horizon or 0
-        self.rounds_left = self.pending = 0
+        self.rounds_left, self.pending, self.updater = 0, 0, updater_for(self.agent)
         self.rounds_before = self.stale = 0
         """The pulls of earlier epochs, and those of them whose rewards are still to come."""
         if problem.horizon and problem != self.accepted:

@@ -48,7 +48,7 @@ class HorizonUCB(SampleMeans):
             return self.sweep_index(arm)
         total = self.totals[arm] + self.prior_pulls * self.prior_mean
         mean = total / (self.pulls[arm] + self.prior_pulls)
-        pulls = self.started[arm] + self.prior_pulls
+        pulls = self.started(arm) + self.prior_pulls
         left = max(self.horizon - self.played, 0)
         budget = math.log(1 + left / (2 * pulls * self.rivals[arm])) / pulls
         if self.coins:
@@ -77,7 +77,7 @@ class HorizonUCB(SampleMeans):
     def review(self) -> None:
         """Renew the prior, the rivals and every index."""
         self.fit_prior()
-        count_rivals(self.started, self.prior_pulls, self.rivals)
+        count_rivals(self.pulls + self.pending, self.prior_pulls, self.rivals)
         for arm in range(self.n_arms):
             self.indices.put(arm, self.index(arm))
         # All three drift slowly, except near the start and the end. Even there, the wait holds the

@@ -37,7 +37,7 @@ class SampleMeans(PullCounts):
 
     def sweep_index(self, arm: int) -> float:
         """For an arm with no reward yet: above all others, and lower for each pending pull."""
-        return float(1e300 / self.started[arm]) if self.started[arm] > 0 else math.inf
+        return 1e300 / self.started(arm) if self.started(arm) > 0 else math.inf
 
     def mean(self, arm: int) -> float:
         return float(self.totals[arm] / self.pulls[arm])
@@ -72,7 +72,7 @@ class IndexAgent(SampleMeans, ABC):
         if self.pulls[arm] == 0:
             self.indices.put(arm, self.sweep_index(arm))
         else:
-            self.indices.put(arm, self.mean(arm) + self.bonus(self.started[arm]))
+            self.indices.put(arm, self.mean(arm) + self.bonus(self.started(arm)))
 
 
 class AnytimeIndexAgent(SampleMeans, ABC):
@@ -96,7 +96,7 @@ class AnytimeIndexAgent(SampleMeans, ABC):
     def index_at(self, arm: int, level: float) -> float:
         if self.pulls[arm] == 0:
             return self.sweep_index(arm)
-        return self.upper_bound(self.mean(arm), self.started[arm], level)
+        return self.upper_bound(self.mean(arm), self.started(arm), level)
 
     def act(self, observation: object) -> int:
         overdue = self.count_overdue()

@@ -37,7 +37,7 @@ class KLUCB(AnytimeIndexAgent):
     def floor(self, arm: int) -> float:
         if self.pulls[arm] == 0:
             return self.sweep_index(arm)
-        return lower_estimate(self.mean(arm), self.floor_level / self.started[arm])
+        return lower_estimate(self.mean(arm), self.floor_level / self.started(arm))
 
     def scaled(self, reward: float) -> float:
         return unit_reward(reward, self.low, self.high)

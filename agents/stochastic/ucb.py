@@ -10,7 +10,7 @@ from bandit_gym.registry import register
 from bandit_gym.theory import ucb_bound
 
 
-@register("ucb", needs.horizon(unless="delta"), default=1, style="blue")
+@register("ucb", needs.horizon(unless="delta", field="delta"), default=1, style="blue")
 @compiled
 class UCB(IndexAgent):
     """Upper confidence bound: pull the arm whose mean could be the highest.
@@ -24,18 +24,14 @@ class UCB(IndexAgent):
 
     def __init__(self, delta: float | None = None, sigma: float | None = None) -> None:
         super().__init__(sigma)
-        self.given_delta = optional("delta", delta, above=0, most=1)
+        self.delta = optional("delta", delta, above=0, most=1)
 
     def reset(self, problem: Problem, rng: np.random.Generator) -> None:
         super().reset(problem, rng)
-        self.level = confidence_level(self.given_delta, problem)
+        self.level = confidence_level(self.delta, problem)
 
     def bonus(self, pulls: float) -> float:
         return self.sigma * math.sqrt(2 * self.level / pulls)
 
     def regret_bound(self, problem: Problem, gaps: Floats) -> float | None:
-        return (
-            None
-            if self.given_delta
-            else stochastic_bound(ucb_bound, problem, gaps, self.given_sigma)
-        )
+        return None if self.delta else stochastic_bound(ucb_bound, problem, gaps, self.given_sigma)

@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from bandit_gym.engine.measures import Measure
-from bandit_gym.errors import InputError
+from bandit_gym.errors import CannotPlay, InputError
 from bandit_gym.inference.glr import GLRTest
 from bandit_gym.marks import compiled_as
 from bandit_gym.protocol import compiled
@@ -45,9 +45,7 @@ class BestArm:
     def reset(self, task: Task, agent: Any, seed: int) -> None:
         self.gaps, self.horizon = task.fixed_gaps(), task.horizon
         self.tolerance = tolerance_of(task.problem.epsilon)
-        stops, answers = (
-            callable(getattr(agent, each, None)) for each in ("should_stop", "recommend")
-        )
+        stops, answers = has_method(agent, "should_stop"), has_method(agent, "recommend")
         self.stop = OwnStop() if stops else SharedStop()
         self.answer = OwnAnswer() if answers else BestAverage()
         self.needs_test = not (answers and (stops or task.problem.delta is None))
@@ -124,6 +122,12 @@ class FixedBudget(BestArm):
 
     def bound(self, task: Task, agent: Any) -> float | None:
         return None
+
+
+def has_method(agent: object, name: str) -> bool:
+    if isinstance(getattr(type(agent), name, None), property):
+        raise CannotPlay(f"{name} must be a method, and is a property")
+    return callable(getattr(agent, name, None))
 
 
 @compiled_as(as_arm_typed)

@@ -7,7 +7,7 @@ import numpy as np
 from bandit_gym.engine import slots
 from bandit_gym.engine.goals import Goal
 from bandit_gym.envs.delays import arrival_round, observes_rewards
-from bandit_gym.marks import is_deferring
+from bandit_gym.marks import is_compiled, is_deferring
 from bandit_gym.protocol import Floats, Problem, compiled, takes_round
 from bandit_gym.tasks.base import Task
 from bandit_gym.tasks.streams import world_of
@@ -94,6 +94,7 @@ class Late:
 
     def __init__(self, agent: object, plays_weights: bool) -> None:
         self.updater, self.plays_weights = updater_for(agent), plays_weights
+        self.may_compile = is_compiled(agent)
 
     def reset(self, task: Task, seed: int) -> None:
         problem, count = task.problem, most_pending(task.problem)
@@ -107,9 +108,10 @@ class Late:
         self.free, self.following = 0, np.append(np.arange(1, count), END)
         self.rounds, self.rewards = np.empty(count, np.int64), np.empty(count)
         self.befores, self.afters = (observation_slots(task, count) for _ in range(2))
-        self.actions: Any = (
-            slots.Mixtures(count, (task.n_arms,)) if self.plays_weights else slots.Arms(count)
-        )
+        self.actions: Any = slots.Objects()
+        if self.may_compile:
+            weights = self.plays_weights
+            self.actions = slots.Mixtures(count, (task.n_arms,)) if weights else slots.Arms(count)
 
     def visible(self, observation: Any) -> Any:
         return observation

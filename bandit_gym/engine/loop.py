@@ -68,8 +68,8 @@ class Run:
 
     def end_round(self) -> bool:
         """Count the round, and say whether the goal ends the run with it."""
-        self.round += 1
         is_reached = self.goal.is_reached(self.agent)
+        self.round += 1
         if is_reached:
             self.last_round = self.round
         while self.round == self.next_checkpoint or (is_reached and self.next_checkpoint):

@@ -19,6 +19,7 @@ from bandit_gym.engine.loop import Run
 from bandit_gym.engine.outside_state import outside_state_kept
 from bandit_gym.errors import AgentError, CannotPlay
 from bandit_gym.jit.layout import Uncompilable
+from bandit_gym.marks import is_compiled
 from bandit_gym.protocol import Agent, Floats, Ints, Problem
 from bandit_gym.source import is_ours
 from bandit_gym.tasks.base import Task
@@ -187,12 +188,12 @@ class Runner:
 
 def plays_weights(spec: RunSpec) -> bool:
     """Whether the first action is a mixture. A fault here is met again, and named, in play."""
-    if spec.task.problem.action == "mixture" and spec.task.problem.lag:
+    if spec.task.problem.action == "mixture" and spec.task.problem.lag and is_compiled(spec.agent):
         with suppress(Exception), outside_state_kept(spec.agent):
             spec.task.start(0)
             (agent := copy.deepcopy(spec.agent)).reset(spec.task.problem, np.random.default_rng(0))
             return np.ndim(agent.act(spec.task.observe())) > 0
-    return spec.task.problem.action == "mixture"
+    return False
 
 
 def play_until(run: Run, play: Callable[[Run, int], None], stop: int) -> None:

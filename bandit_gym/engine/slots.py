@@ -58,6 +58,7 @@ class Mixtures(Arrays):
 
 
 class Objects(dict[int, Any]):
-    """For tasks that run as Python, whose observations may be anything."""
+    """For runs in Python, where observations and actions may be anything."""
 
-    put = dict.__setitem__
+    def put(self, slot: int, value: Any) -> None:
+        self[slot] = value.copy() if isinstance(value, np.ndarray | list) else value

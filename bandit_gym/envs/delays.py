@@ -62,6 +62,8 @@ class DelayedFeedback(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstruct
         self._hides = isinstance(problem, Problem) and observes_rewards(problem)
         if self._hides and env.observation_space != env.unwrapped.observation_space:
             raise InputError("put DelayedFeedback inside the wrappers that change observations")
+        if env.has_wrapper_attr("_summary"):
+            raise InputError("a history wrapper inside DelayedFeedback would show rewards early")
         self._seed: int | None = None
 
     @property

@@ -46,7 +46,9 @@ class NameBestArm(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorAr
         self._tolerance = tolerance_of(number("epsilon", epsilon, least=0))
         self._is_bare = env.observation_space == inner.observation_space
         self._shows_own = not self._is_bare or inner.problem.context != "none"
-        self._summary = Posteriors(replace(inner.problem, context="none", feedback="bandit"), 1)
+        self._summary = Posteriors(
+            replace(env.get_wrapper_attr("problem"), context="none", feedback="bandit"), 1
+        )
         parts = self._parts(self._summary.space, env.observation_space)
         self._space = spaces.Tuple(parts)
         self.observation_space = spaces.flatten_space(self._space)

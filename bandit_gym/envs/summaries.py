@@ -18,6 +18,11 @@ class Summary(ABC):
     def __init__(self, problem: Problem, num_envs: int) -> None:
         if not isinstance(observation_space(problem), spaces.Discrete) or problem.action != "arm":
             raise InputError("a history wrapper needs a multi-armed task, which shows nothing else")
+        if problem.lag:
+            raise InputError(
+                "a history wrapper would credit late rewards to the wrong pulls; build your"
+                " observation from info['arrivals']"
+            )
         self.problem = problem
         self.pulls = np.zeros((num_envs, problem.n_arms))
         self.totals = np.zeros((num_envs, problem.n_arms))

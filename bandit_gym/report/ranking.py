@@ -86,12 +86,16 @@ def winners_in_words(tables: Tables) -> list[str]:
     if tables.winners is None:
         return []
     measure, lead = tables.ranked_by, tables.lead
-    which = f" {measure.label}" if lead else ""
+    flags = [each for each in tables.measures if each.is_flag and each != measure]
+    which = f" {measure.label}" if lead or flags else ""
     return [
         f"Best setting: {one_line(name, 120)}. On fresh seeds it has{which}"
         f" {with_margin(row[measure.name], margin(row[measure.error], row['runs']))}"
         f" (it won with {figure(row['in_sweep'])})."
         + (f" Its {lead.label} there is {with_intervals(lead, [row])[0]}." if lead else "")
+        + "".join(
+            f" It is {m.label} in {row[m.name]:.1%} of those runs." for m in flags if row[m.name]
+        )
         for name, rows in rows_by_name(tables.winners, tables.experiment).items()
         for row in rows.to_dict("records")
     ]

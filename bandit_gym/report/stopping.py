@@ -1,12 +1,9 @@
 """What a reader must know beside the table of a race that stops when sure."""
 
-from scipy.special import bdtrc
-
+from bandit_gym.inference.intervals import is_above
 from bandit_gym.race.results.tables import Tables
 from bandit_gym.registry import declarations
 from bandit_gym.report.text import one_line
-
-FALSE_ALARM = 0.01
 
 
 def stopping_notes(tables: Tables) -> list[str]:
@@ -16,7 +13,7 @@ def stopping_notes(tables: Tables) -> list[str]:
     for row in tables.summary.to_dict("records"):
         name, runs = one_line(row["agent"]), row["runs"]
         wrong, capped = (round(row[each] * runs) for each in ("wrong", "capped"))
-        if wrong and bdtrc(wrong - 1, runs, delta) < FALSE_ALARM:
+        if is_above(row["wrong"], runs, delta):
             notes.append(
                 f"{name} is wrong in {wrong:,} of {runs:,} runs: more than delta={delta:g} allows,"
                 " beyond chance. Its pulls cannot be compared with the others'."

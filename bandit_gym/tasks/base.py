@@ -44,6 +44,8 @@ class Task(ABC):
     """Whether agents' bounds speak of this task's regret."""
     observation_space: Any = None
     """Its space, if the `Problem` does not imply it."""
+    chance_of_a_tie = 0.0
+    """That of a world whose best arms tie, if a few sample worlds may not show it."""
     reading = ""
     """How the task read the user's table, if it has one."""
     digest = ""

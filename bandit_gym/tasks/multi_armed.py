@@ -62,6 +62,10 @@ class MultiArmed(Task):
         gap = float(self.gaps[arm])
         return self.payoff(arm, uniform(self.world, arm, count)), gap, self.best_arm, gap == 0.0
 
+    def has_separate_arms(self) -> bool:
+        """Whether a pull tells of its own arm alone, and not of a shared parameter."""
+        return self.problem.context == "none" and not isinstance(self.prior, GridPrior)
+
 
 class SyntheticArms(MultiArmed):
     """Arms whose payoff follows from their mean alone, so that many can be played at once."""
@@ -84,7 +88,8 @@ class BernoulliArms(SyntheticArms):
         return (draw < means).astype(np.float64)
 
     def least_pulls(self, delta: float) -> float | None:
-        return least_pulls(self.means.max() - self.gaps, None, delta)
+        means = self.means.max() - self.gaps
+        return least_pulls(means, None, delta) if self.has_separate_arms() else None
 
 
 class GaussianArms(SyntheticArms):
@@ -103,4 +108,4 @@ class GaussianArms(SyntheticArms):
         return means + self.sigma * ndtri(draw)
 
     def least_pulls(self, delta: float) -> float | None:
-        return least_pulls(-self.gaps, self.sigma, delta)
+        return least_pulls(-self.gaps, self.sigma, delta) if self.has_separate_arms() else None

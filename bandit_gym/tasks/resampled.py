@@ -74,6 +74,7 @@ class Data(MultiArmed):
         pulls = int(table.pulls.sum())
         super().__init__(table.names, pulls if horizon is None else horizon, shuffle, **noise)
         if self.model:
+            self.chance_of_a_tie = self.model.chance_equal
             self.measures = {"gain": gain_over(table, self.model)}
         elif table.doubt:
             warnings.warn(table.doubt, DataWarning, stacklevel=2)

@@ -131,7 +131,7 @@ def test_late_rewards_name_the_best_arm_too(agent):
     assert results.runs[["wrong", "capped"]].sum().sum() == 0
 
 
-@pytest.mark.parametrize("agent", sorted({*STOPPERS} - {"lil-ucb"}))
+@pytest.mark.parametrize("agent", STOPPERS)
 def test_equal_arms_end_within_epsilon_and_one_arm_at_once(agent):
     for theta in ([1, 1, 1], [1]):
         task = "Bandit-Linear-v0", {"features": np.eye(len(theta)), "theta": theta, "sigma": 0.2}

@@ -158,6 +158,41 @@ def test_each_kind_of_goal_has_its_own_agents():
         sure(["halving"], delta=0.1)
 
 
+def test_the_default_agents_fit_every_task_of_a_sweep():
+    plan = plan_race("Bandit-Bernoulli-v0", goal="best-arm", sweep={"horizon": [20, 200]})
+    assert {"halving", "top-two"} & {each.label for each in plan.entries} == {"top-two"}
+
+
+def test_a_stop_that_is_a_property_is_refused():
+    class Flagged(Turns):
+        should_stop = property(lambda self: self.t > 3)
+
+    with pytest.raises(CannotPlay, match="should_stop must be a method"):
+        sure([Flagged()], delta=0.1)
+
+
+def test_a_setting_that_breaks_delta_does_not_win_a_sweep():
+    task = {"env_kwargs": {"means": [0.7, 0.5, 0.4]}, "horizon": 3000, "runs": 30}
+    results = sure(["lil-ucb"], delta=0.05, sweep={"lil-ucb.sigma": [0.01, 0.5]}, **task)
+    assert (results.summary["lil-ucb.sigma"][0], results.winners["lil-ucb.sigma"][0]) == (0.01, 0.5)
+
+
+@pytest.mark.parametrize("env", ["Bandit-Linear-v0", "Bandit-Parametric-v0"])
+def test_arms_that_tell_of_each_other_have_no_lower_bound(env):
+    goal = {"goal": "best-arm", "delta": 0.1, "horizon": 9, "runs": 1}
+    assert race(env, [Turns()], **goal).summary["bound"].isna().all()
+
+
+def test_shrunk_means_warn_of_rare_ties_and_claim_no_gain():
+    table = AB_TABLE[:2].assign(visitors=1000, conversions=[100, 145])
+    goal = {"goal": "best-arm", "delta": 0.1, "horizon": 9, "runs": 1}
+    with pytest.warns(UserWarning, match="tie in some runs"):
+        results = race(
+            "Bandit-Data-v0", [Turns()], env_kwargs={"data": table, "means": "shrunk"}, **goal
+        )
+    assert "gain" not in repr(results)
+
+
 class Moving:
     problem = Problem(n_arms=2, horizon=50, reward_range=(0, 1))
 

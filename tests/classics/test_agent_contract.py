@@ -73,8 +73,12 @@ def compiled_on(text):
     return [task for task in tasks if can_play(text, task[0], **task[1])][:2]
 
 
+def is_for_the_best_arm(text):
+    return declarations()[text.partition("(")[0]].goal == "best-arm"
+
+
 def skip_if_for_the_best_arm(text):
-    if declarations()[text.partition("(")[0]].goal == "best-arm":
+    if is_for_the_best_arm(text):
         pytest.skip("tests/best_arm holds it to this under its own goal")
 
 
@@ -126,17 +130,12 @@ def test_plays_without_a_horizon_or_declares_that_it_needs_one(text):
         assert len(gym_loop(env, build(text))[0]) == 8
 
 
-def test_no_arm_is_favoured_as_the_first_pull(text):
-    env_id, arguments = home_of(text, horizon=10)
-    results = race(env_id, [text], env_kwargs=arguments, runs=4000, record=True, compile=False)
-    assert np.abs(np.bincount(results.actions[text][:, 0], minlength=4) - 1000).max() <= 110
-
-
-def test_no_arm_is_favoured_over_a_run(text):
+def test_no_arm_is_favoured_as_the_first_pull_or_over_a_run(text):
     env_id, arguments = home_of(text, horizon=22)
-    actions = race(
-        env_id, [text], env_kwargs=arguments, runs=4000, record=True, compile=False
-    ).actions[text]
+    # Only the others have been compiled for regret already.
+    settings = {"runs": 4000, "record": True, "compile": not is_for_the_best_arm(text)}
+    actions = race(env_id, [text], env_kwargs=arguments, **settings).actions[text]
+    assert np.abs(np.bincount(actions[:, 0], minlength=4) - 1000).max() <= 110
     pulls = np.stack([(actions == arm).sum(axis=1) for arm in range(4)])
     errors = pulls.std(axis=1, ddof=1) / math.sqrt(4000)
     assert (np.abs(pulls.mean(axis=1) - arguments["horizon"] / 4) <= 4 * errors).all()

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from support import feed, race, ready, row_of
 
-from agents import UCB1, BaSE
+from agents import UCB, UCB1, BaSE
 from bandit_gym import compiled, theory
 
 COINS = {"sigma": 0.5, "reward_range": (0, 1)}
@@ -150,3 +150,15 @@ def test_doubling_counts_pulls_and_drops_the_rewards_of_ended_epochs():
     for arm in arms:
         agent.update(0, arm, 1.0, 0)
     assert (agent.epoch, agent.agent.pulls.sum()) == (8, 4)
+
+
+def test_a_subclass_may_set_the_counts_and_the_delta():
+    class Warm(UCB):
+        def reset(self, problem, rng):
+            self.delta = 0.1
+            super().reset(problem, rng)
+            self.pulls += 19
+
+    agent = ready(Warm(), n_arms=1)
+    agent.update(0, agent.act(0), 0.0, 0)
+    assert agent.index(0) == pytest.approx(math.sqrt(2 * math.log(10) / 20))

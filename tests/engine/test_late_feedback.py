@@ -14,7 +14,7 @@ import bandit_gym
 from bandit_gym import CannotPlay, InputError, Problem, between_rounds, compiled
 from bandit_gym.checkup.methods import check_methods
 from bandit_gym.envs import delays
-from bandit_gym.envs.wrappers import DelayedFeedback
+from bandit_gym.envs.wrappers import DelayedFeedback, LastStep, NameBestArm, PosteriorSummary
 from bandit_gym.protocol import takes_round
 
 RULES = [
@@ -272,3 +272,24 @@ def test_a_wrapped_env_and_an_unfit_agent_are_refused():
         race(DelayedFeedback(make("Bandit-TwoArm-v0"), delay=3), ["ucb"])
     with pytest.raises(CannotPlay, match="gittins needs instant rewards"):
         race("Bandit-BernoulliPrior-v0", ["gittins"], delay=1)
+
+
+def test_a_history_is_refused_on_either_side_of_the_wrapper():
+    for history in (PosteriorSummary, LastStep, NameBestArm):
+        with pytest.raises(InputError, match="credit late rewards to the wrong pulls"):
+            history(DelayedFeedback(make("Bandit-Bernoulli-v0"), delay=1))
+        with pytest.raises(InputError, match="would show rewards early"):
+            DelayedFeedback(history(make("Bandit-Bernoulli-v0")), delay=1)
+
+
+def test_an_agent_may_mix_arms_and_weights_and_reuse_its_array():
+    class Mixer(Spy):
+        weights = np.ones(20)
+
+        def act(self, observation):
+            self.acts.append(None)
+            self.weights[0] = len(self.acts)
+            return self.weights if len(self.acts) > 1 else 7
+
+    race("Bandit-Cover-v0", [agent := Mixer()], horizon=5, runs=1, delay=2)
+    assert [np.ravel(each[2])[0] for each in agent.updates] == [7, 2, 3]

@@ -12,6 +12,7 @@ from bandit_gym.engine.runner import Runner, RunSpec
 from bandit_gym.errors import CannotPlay, InputError
 from bandit_gym.protocol import Agent
 from bandit_gym.race.plan.agent_text import parse_agent, require_methods
+from bandit_gym.race.plan.rules import goal_of
 from bandit_gym.registry import declarations, require_our_agents
 from bandit_gym.tasks.base import Task
 
@@ -32,9 +33,8 @@ def default_names(learners: bool, goal: str = "regret") -> list[str]:
 def default_agents(task: Task, tasks: Iterable[Task]) -> tuple[list[str], list[str]]:
     """The agents that race when none are named, and notes on who is left out."""
     agents, learners = default_names(False, task.problem.goal), default_names(True)
-    # A sweep's tasks may differ in their feedback, which some agents refuse.
-    latest = max(tasks, key=lambda each: each.problem.lag)
-    tried = [task, latest] if latest.problem.lag > task.problem.lag else [task]
+    # An agent must fit every task of a sweep. One of each size and kind stands for the rest.
+    tried = {(t.horizon, t.n_arms, t.problem.lag > 0): t for t in (*tasks, task)}.values()
     agents = reduce(fitting, tried, agents)
     if task.problem.goal != "regret":
         return agents, []
@@ -88,7 +88,9 @@ def labelled(agents: Any) -> dict[str, Any]:
 def probe(label: str, agent: Any, task: Task) -> None:
     """Let a copy of the agent refuse the task, before any run starts."""
     try:
-        Runner(RunSpec(label, task, copy_for_a_run(label, agent))).fresh_run(0)
+        Runner(RunSpec(label, task, copy_for_a_run(label, agent), goal=goal_of([task]))).fresh_run(
+            0
+        )
         if not isinstance(agent, Agent) and hasattr(agent, "check"):
             agent.check(task.problem)
         elif not isinstance(agent, Agent) and task.problem.lag:

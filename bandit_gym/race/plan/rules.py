@@ -16,7 +16,7 @@ from bandit_gym.protocol import checked_feedback
 from bandit_gym.race.plan.entry import sample_gaps
 from bandit_gym.race.plan.limits import MAX_RECORDED, refuse_past
 from bandit_gym.race.plan.sweep import INSTANT, RULES
-from bandit_gym.tasks.base import Task
+from bandit_gym.tasks.base import Difference, Task
 
 DEFAULT_CAP = 10**7
 
@@ -47,6 +47,8 @@ def set_rules(task: Task, given: dict[str, Any]) -> None:
         refuse_past(MAX_RECORDED, most_pending(problem) * per_pull, subject, advice)
     if problem.goal == "best-arm":
         require_one_best_arm(task)
+        # A gain is over a fixed number of pulls, which these runs do not aim to earn from.
+        task.measures = {k: v for k, v in task.measures.items() if not isinstance(v, Difference)}
 
 
 def require_one_best_arm(task: Task) -> None:
@@ -57,8 +59,8 @@ def require_one_best_arm(task: Task) -> None:
             has_context = task.problem.context != "none"
             reason = f"its best arm depends on the {'context' if has_context else 'rewards so far'}"
         raise InputError(f"goal='best-arm' needs a task with a single best arm, and here {reason}")
-    tied = np.mean((gaps == 0).sum(axis=1) > 1)
-    if tied and task.problem.delta and not task.problem.epsilon:
+    tied = max(float(np.mean((gaps == 0).sum(axis=1) > 1)), task.chance_of_a_tie)
+    if tied > 1e-5 and task.problem.delta and not task.problem.epsilon:
         warnings.warn(
             f"the best arms tie{'' if tied == 1 else ' in some runs'}, so with epsilon=0 such a run"
             f" may go on to its cap of {task.horizon:,} pulls; give an epsilon above 0",

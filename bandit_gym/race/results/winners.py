@@ -7,6 +7,7 @@ import pandas as pd
 
 from bandit_gym.engine.measures import Measure
 from bandit_gym.engine.seeds import MAX_SEED
+from bandit_gym.inference.intervals import is_above
 from bandit_gym.race.execute.merging import MergedRuns
 from bandit_gym.race.plan.entry import Entry
 from bandit_gym.race.plan.race import Race
@@ -24,10 +25,19 @@ def rematch(
     for entry in figures:
         rivals.setdefault((entry.label, entry.task), []).append(entry)
     contested = (group for group in rivals.values() if len(group) > 1)
-    winners = [min(group, key=lambda entry: measure.sign * figures[entry]) for group in contested]
+    breaks = {each.entry: breaks_delta(each) for each in entries}
+    winners = [
+        min(group, key=lambda e: (breaks[e], measure.sign * figures[e])) for group in contested
+    ]
     again = [replace(entry, suffix=REMATCH) for entry in winners]
     fresh = replace(race, entries=again, seed=race.seed ^ (MAX_SEED + 1) // 2, record=False)
     return fresh, [figures[entry] for entry in winners]
+
+
+def breaks_delta(merged: MergedRuns) -> bool:
+    """Stopping at once takes the fewest pulls, so such a setting wins only if all do it."""
+    delta = merged.entry.task.problem.delta
+    return bool(delta and is_above(merged.finals["wrong"].mean(), merged.entry.runs, delta))
 
 
 def winners_table(race: Race, won_with: list[float], fresh: Sequence[MergedRuns]) -> pd.DataFrame:
