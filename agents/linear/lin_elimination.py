@@ -6,6 +6,7 @@ from agents import needs
 from agents.checks import check_reward, known_horizon, noise_scale, optional
 from agents.models.features import as_arms
 from agents.models.pulls import PullCounts
+from bandit_gym.engine.slots import copy_into
 from bandit_gym.protocol import Floats, Problem, between_rounds, compiled
 from bandit_gym.registry import Need, register
 from bandit_gym.theory import g_optimal_design
@@ -52,7 +53,7 @@ class LinElimination(PullCounts):
 
     def act(self, observation: Floats) -> int:
         if self.phase == 0:
-            self.features[:] = as_arms(observation, len(self.features), self.features.shape[1])
+            copy_into(self.features, as_arms(observation, *self.features.shape))
             self.next_phase()
             if self.phase == 0:
                 return 0  # compiled code makes that call only now, and then acts again

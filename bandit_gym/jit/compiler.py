@@ -23,16 +23,19 @@ from bandit_gym.jit.fingerprint import (
     overload_of,
     surroundings,
 )
+from bandit_gym.jit.inlining import InlinedCompiler, link_environments
 from bandit_gym.jit.layout import (
     Layout,
     Uncompilable,
     is_own_code,
     is_own_namespace,
+    reachable,
 )
 from bandit_gym.source import ROOT, is_ours, source_hash
 
 NUMBA = Path(numba.__file__).parent
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+INLINED = {"forceinline": True, "no_cpython_wrapper": True, "pipeline_class": InlinedCompiler}
 # Users' code raises wherever Python might, so that the caller can turn to Python.
 CAREFUL_OPTIONS = OPTIONS | {"error_model": "python", "boundscheck": True}
 
@@ -101,6 +104,7 @@ def compile_loop(layout: Layout, key: str) -> Any:
             raise
         raise Uncompilable(explain(error)) from error
     (result,) = loop.overloads.values()
+    link_environments(result)
     if frozen := extension.freeze(result):
         cache.write(key, frozen)
     return result
@@ -126,7 +130,7 @@ def deferral(method: str) -> Any:
         raise_flag(owner)
 
     defer.__qualname__ = f"defer_{method}"
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)(defer)
+    return numba.njit(**INLINED, **OPTIONS)(defer)
 
 
 def translate(value: Any, names: tuple[str, ...], within: tuple[object, ...] = ()) -> Any:
@@ -161,7 +165,9 @@ def compiled_copy(function: Any) -> Any:
     copy.__qualname__ = f"{function.__name__}_{key[:16]}"
     unsupported.refuse_global_generators(function)
     options = OPTIONS if is_trusted else CAREFUL_OPTIONS
-    functions[key] = numba.njit(forceinline=True, no_cpython_wrapper=True, **options)(copy)
+    if function in reachable(list(surroundings(function).values())):
+        options = options | {"pipeline_class": numba.core.compiler.Compiler}  # it calls itself
+    functions[key] = numba.njit(**INLINED | options)(copy)
     for name, value in surroundings(function).items():
         translated = translate(value if is_trusted else overloads.careful(value), names_in(code))
         if name in cells:

@@ -1,5 +1,5 @@
 # mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators, allow-subclassing-any
-"""Teaches Numba our objects. All use of its extension API is in this module.
+"""Teaches Numba our objects. Only this module and `inlining` use its private parts.
 
 An object becomes a struct on the stack of the compiled call, so LLVM keeps its numbers in
 registers. Arrays are shared with Python, and the generator is NumPy's own, reached by address.

@@ -120,6 +120,19 @@ def test_a_late_fault_names_the_run_and_round(tmp_path, parts, message, compile)
         pulls(agent_file(tmp_path, **parts), horizon=1000, compile=compile)
 
 
+def test_helpers_may_recurse_and_print(tmp_path, capfd):
+    prelude = """
+        def depth(n): return 0 if n == 0 else 1 + depth(n - 1)
+        def is_even(n): return True if n == 0 else is_odd(n - 1)
+        def is_odd(n): return False if n == 0 else is_even(n - 1)
+    """
+    act, update = "depth(self.t % 5) + is_even(self.t % 7)", "if self.t == 600: print('at', self.t)"
+    agent = agent_file(tmp_path, prelude, act=act, update=update)
+    played = pulls(agent, horizon=700)
+    assert capfd.readouterr().out == "at 600\n" * 2
+    assert played == pulls(agent, horizon=700, compile=False)
+
+
 def test_pulls_that_differ_when_compiled_stop_the_agent(tmp_path):
     with pytest.raises(AgentError, match=r"as Python and \d when compiled.*--no-compile"):
         pulls(agent_file(tmp_path, act="int(self.t * 4611686018427387904 * 4 > 0)"), horizon=100)
