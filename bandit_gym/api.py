@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 import pandas as pd
 
-from bandit_gym.arguments import folder_path, one_of
+from bandit_gym.arguments import one_of
 from bandit_gym.errors import AgentError
+from bandit_gym.files import folder_path
 from bandit_gym.protocol import Agent, Learner, Problem
 from bandit_gym.race.execute.agent_runs import AgentRuns, BatchStore
 from bandit_gym.race.execute.cluster import users_executor

@@ -5,11 +5,9 @@ import copy
 import inspect
 import math
 import numbers
-import os
 import reprlib
 import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -95,13 +93,6 @@ def array(
         number(f"{name}{place.tolist()}", float(values[tuple(place)]), least=least, most=most)
     values.flags.writeable = False
     return values
-
-
-def folder_path(name: str, value: object) -> Path:
-    """An empty text would mean the current folder."""
-    if not isinstance(value, str | os.PathLike) or not os.fspath(value).strip():
-        raise InputError(f"{name} must be the name of a folder; got {value!r}")
-    return Path(value).expanduser()
 
 
 def literal_or_text(text: str) -> Any:

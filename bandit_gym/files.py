@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from bandit_gym.errors import InputError
+
 DRAFTS = f".{'[0-9a-f]' * 16}.partial"
 """The pattern of the files that `drafted` leaves if its process is killed."""
 ADVICE = {
@@ -33,6 +35,13 @@ def drafted(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def folder_path(name: str, value: object) -> Path:
+    """An empty text would mean the current folder."""
+    if not isinstance(value, str | os.PathLike) or not os.fspath(value).strip():
+        raise InputError(f"{name} must be the name of a folder; got {value!r}")
+    return Path(value).expanduser()
 
 
 def write_whole(path: Path, content: bytes) -> None:

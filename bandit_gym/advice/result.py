@@ -9,10 +9,9 @@ from typing import Any
 
 import pandas as pd
 
-from bandit_gym.arguments import folder_path
 from bandit_gym.csv_files import write_csv
 from bandit_gym.errors import InputError
-from bandit_gym.files import write_whole
+from bandit_gym.files import folder_path, write_whole
 
 FILES = ("arms.csv", "differences.csv", "advice.json", "advice.png")
 FORMAT = 1
