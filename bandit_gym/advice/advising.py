@@ -11,7 +11,7 @@ from bandit_gym.advice.comparisons import Comparisons
 from bandit_gym.advice.plan import Plan, arm_named, check_split
 from bandit_gym.advice.result import Advice
 from bandit_gym.arguments import number
-from bandit_gym.data.files.names import lookalikes, quoted, some
+from bandit_gym.data.files.names import quoted, some
 from bandit_gym.data.files.options import refuse_unknown_settings
 from bandit_gym.data.forms.arm_table import ArmTable
 from bandit_gym.data.forms.arms import read_arms
@@ -64,8 +64,7 @@ def advise(
     mismatch = split.warnings if split else ()
     leader = int(beliefs.means.argmax())
     has_won = not mismatch and comparisons.beats_all(leader, alpha)
-    notes = [*mismatch, *table.warnings, *beliefs.warnings]
-    notes += [line for line in lookalikes(names) if line in table.reading]
+    notes = [*mismatch, *table.doubts, *table.warnings, *beliefs.warnings]
     if apart := [names[arm] for arm in np.flatnonzero(np.isnan(difference))]:
         notes.append(
             f"{some(apart, 4)} never ran on the same day as {quoted(names[versus])}, so the "

@@ -19,7 +19,26 @@ def one_look_p(pulls: Floats, shares: Floats) -> float:
 
 def anytime_p(pulls: Floats, shares: Floats) -> float:
     """Lindon and Malek's (2022) test, which stays valid however often one looks."""
+    return math.exp(-max(float(_log_evidence(pulls, shares)), 0.0))
+
+
+def by_day_p(pulls: Floats, shares: Floats) -> float:
+    """The same for a row of pulls for each day, whose mismatches may cancel in the total.
+
+    The product of the days' evidence finds a fault that lasts, and its mean a fault on one day.
+    """
+    logs = _log_evidence(pulls, shares)
+    either = np.logaddexp(logs.sum(), np.logaddexp.reduce(logs) - math.log(len(logs))) - math.log(2)
+    return math.exp(-max(float(either), 0.0))
+
+
+def split_varies(pulls: Floats) -> bool:
+    """Whether the rows of pulls, such as those of each day, have different splits."""
+    totals = pulls.sum(axis=0)
+    return by_day_p(pulls[:, totals > 0], totals[totals > 0] / totals.sum()) < ANYTIME_LEVEL
+
+
+def _log_evidence(pulls: Floats, shares: Floats) -> Floats:
     prior = KAPPA * shares
     by_arm = gammaln(prior + pulls) - gammaln(prior) - pulls * np.log(shares)
-    log_evidence = gammaln(KAPPA) - gammaln(KAPPA + pulls.sum()) + by_arm.sum()
-    return math.exp(-max(float(log_evidence), 0.0))
+    return np.asarray(gammaln(KAPPA) - gammaln(KAPPA + pulls.sum(axis=-1)) + by_arm.sum(axis=-1))

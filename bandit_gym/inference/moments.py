@@ -36,3 +36,8 @@ def pooled(parts: Moments, groups: Ints, shape: tuple[int, ...]) -> Moments:
 def rate_moments(successes: Floats, pulls: Floats) -> Moments:
     means = successes / np.maximum(pulls, 1)
     return Moments(pulls, means, successes * (1 - means))
+
+
+def single_pulls(rewards: Floats) -> Moments:
+    """Each reward as a group of its own."""
+    return Moments(np.broadcast_to(1.0, len(rewards)), rewards, np.broadcast_to(0.0, len(rewards)))

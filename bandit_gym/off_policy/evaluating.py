@@ -80,7 +80,7 @@ def evaluate(
 
     base = logger if versus == LOGGED else estimates_of(versus)
     logged = logger.estimate("mean")
-    summary, differences, doubts = [], [], [*log.table.warnings, *filter(None, [refusal])]
+    summary, differences, doubts = [], [], [*log.table.doubts, *filter(None, [refusal])]
     for label in given:
         # One policy's terms at a time, since each is as long as the log.
         found = base if label == versus else estimates_of(label)

@@ -2,11 +2,13 @@
 
 import math
 import textwrap
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from rich.cells import cell_len
 
+from bandit_gym.errors import DataWarning
 from bandit_gym.report.text import decimals, is_ordinary, one_line
 
 WIDTH, NAME_WIDTH = 100, 28
@@ -23,6 +25,17 @@ class Table(NamedTuple):
 
 Part: TypeAlias = str | Table
 """A table, or a paragraph whose lines are kept apart."""
+
+
+def remarks(doubts: Iterable[str], others: Iterable[str]) -> list[str]:
+    """The paragraphs above a verdict. A doubt withholds it, and a warning does not."""
+    return [*(f"Doubt: {each}" for each in doubts), *(f"Warning: {each}" for each in others)]
+
+
+def warn_of(sentences: Iterable[str]) -> None:
+    """For a program that does not print its answer. The warning points at the caller's caller."""
+    for sentence in sentences:
+        warnings.warn(sentence, DataWarning, stacklevel=3)
 
 
 def as_text(reading: str, parts: Iterable[Part]) -> str:

@@ -24,7 +24,7 @@ def read_for(task: object, reader: Callable[..., Arrays], data: Any, **arguments
     if data is None:
         raise InputError("it has no default table: pass --data FILE, or data= a path or DataFrame")
     table = reader(data, **arguments)
-    for warning in table.warnings if isinstance(table, ArmTable) else ():
+    for warning in (*table.doubts, *table.warnings) if isinstance(table, ArmTable) else ():
         warnings.warn(warning, DataWarning, stacklevel=3)
     return table
 

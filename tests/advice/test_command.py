@@ -18,15 +18,6 @@ def test_no_gain_is_claimed_on_equal_arms(command):
     assert "and 68 more" in printed
 
 
-def test_warnings_are_in_the_words_and_in_the_json(command):
-    path = EXPORTS / "repeated_users.csv"
-    assert "Warning: The rows are not independent" in command("advise", path)[1]
-    _, printed, errors = command("advise", path, "--json", "--out", "out")
-    assert "not independent" in json.loads(printed)["warnings"][0]
-    assert "not independent" in errors
-    assert Path("out/advice.json").read_text() == printed
-
-
 @pytest.mark.parametrize(
     "plan", [["90", "10"], ["90%", "10%"], ["[9,1]"], ["0.9,0.1"], ["b=1", "a=9"]]
 )

@@ -49,7 +49,7 @@ def totals(table):
 @pytest.mark.filterwarnings("ignore:The table cannot tell")
 def test_read(name, arguments, expected):
     table = read_arms(EXPORTS / f"{name}.csv", **arguments)
-    assert (totals(table), table.warnings) == (expected, ())
+    assert (totals(table), table.doubts) == (expected, ())
     env = gym.make("Bandit-Data-v0", data=EXPORTS / f"{name}.csv", **arguments)
     assert env.unwrapped.problem.horizon == table.pulls.sum()
 
@@ -113,23 +113,21 @@ def test_refused_kinds(saved, text, arguments, message):
 @pytest.mark.parametrize(
     ("name", "arguments", "message"),
     [
-        ("repeated_users", {}, "not independent.*9 users in 12 rows, and 1 met more than one arm"),
         ("two_experiments", {"repeats": "add"}, "can reverse the winner"),
         ("running_totals", {"repeats": "add"}, "grow as running totals do"),
         ("running_totals", {"repeats": "add", "day": False}, "grow as running totals do"),
-        ("running_totals", {"cumulative": True, "drop_rows": 11}, "cover different days"),
         ("daily_counts", {"reward": "converted"}, "may hold daily totals"),
     ],
 )
 @pytest.mark.filterwarnings("ignore:The table cannot tell")
-def test_the_task_warns(name, arguments, message):
+def test_the_task_tells_its_doubts(name, arguments, message):
     with pytest.warns(DataWarning, match=message):
         gym.make("Bandit-Data-v0", data=EXPORTS / f"{name}.csv", **arguments)
 
 
-def test_a_log_that_may_be_small_counts_is_read_with_a_warning(saved):
+def test_a_log_that_may_be_small_counts_is_read_with_a_doubt(saved):
     table = read_arms(saved("arm,assigned,converted\na,90,0\nb,80,1\na,70,1\n"))
-    assert "trials='assigned'" in table.warnings[0]
+    assert "trials='assigned'" in table.doubts[0]
 
 
 @pytest.mark.parametrize(
@@ -142,14 +140,14 @@ def test_a_log_that_may_be_small_counts_is_read_with_a_warning(saved):
 )
 def test_a_log_may_have_columns_that_are_named_like_counts(others):
     table = read_arms(pd.DataFrame({"arm": ["a", "b", "a"]} | others))
-    assert (table.pulls.tolist(), table.warnings) == ([2, 1], ())
+    assert (table.pulls.tolist(), table.doubts) == ([2, 1], ())
 
 
 def test_where_takes_lists_numbers_and_flags_and_points_out_a_near_miss(saved):
     path = saved("id,new,land,arm,reward\n4.0,TRUE,de,a,1\n4,yes,fr,a,0\n4,no,de,a,1\n4,1,DE,a,1\n")
     table = read_arms(path, where={"id": 4, "new": True, "land": ["de", "fr"]})
     assert totals(table) == {"a": (1, 2)}
-    assert "also holds 'DE'" in table.warnings[0]
+    assert "also holds 'DE'" in table.doubts[0]
 
 
 def test_days_are_kept_and_leave_the_digest_alone():
@@ -217,7 +215,7 @@ def test_a_log_and_its_daily_means_agree(spelt):
 
 @pytest.mark.parametrize(
     ("title", "cells"),
-    [("purchase_date", ["2024-03-01", "2024-03-02"] * 4), ("date", ["", "2024-03-02"] * 4)],
+    [("born", [f"1990-03-0{day}" for day in range(1, 9)]), ("date", ["", "2024-03-02"] * 4)],
 )
 def test_doubtful_days_of_a_log_are_left_out_with_a_word(title, cells):
     table = read_arms(pd.DataFrame({title: cells, "arm": list("aabb" * 2), "reward": 1}))

@@ -112,8 +112,8 @@ class RawTable:
     notes: list[str] = field(default_factory=list)
     """How the file was saved, in a few phrases."""
     left_out: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    """Reasons to doubt a conclusion from it, in whole sentences."""
+    doubts: list[str] = field(default_factory=list)
+    """Why no verdict can rest on it. Each names the cause, and what would settle it."""
     separator: str = ""
     """Empty for a DataFrame."""
     decimal: str | None = None

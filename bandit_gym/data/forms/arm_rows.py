@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from bandit_gym.data.files.columns import Column, RawTable
 from bandit_gym.data.files.names import counted, quoted
 from bandit_gym.data.files.numbers import number_matrix, with_one_spelling
+from bandit_gym.data.forms.arm_table import Arms
 from bandit_gym.data.forms.days import Days, days_of_rows
 from bandit_gym.data.forms.roles import Roles
 from bandit_gym.data.forms.running_totals import (
@@ -16,7 +17,11 @@ from bandit_gym.data.forms.running_totals import (
     rising_order,
     share_of_falls,
 )
+from bandit_gym.data.forms.samples import sample_of_units
+from bandit_gym.data.forms.units import Units, find_units
 from bandit_gym.errors import InputError
+from bandit_gym.inference.mismatch import split_varies
+from bandit_gym.inference.moments import Moments
 from bandit_gym.protocol import Floats, Ints
 
 
@@ -26,6 +31,7 @@ class RowOptions:
     cumulative: bool | None
     empty: float | None
     finds_days: bool
+    user: object
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,34 @@ class ArmRows:
     """Each row's arm."""
     days: Days | None = None
     latest: NDArray[np.bool_] | None = None
-    """For running totals, each arm's rows of its last day. The days are then coded in order."""
+    """For running totals, the rows of the last day that all arms have. The days are in order."""
+    units: Units | None = None
+
+    def found(
+        self, meaning: str, unit: str, by_day: Moments | None, rows: Moments, how: RowOptions
+    ) -> Arms:
+        days = [self.days] if self.days and self.days.can_fit(len(self.names)) else []
+        used = 1.0 if self.latest is None else self.latest
+        final = Moments(rows.pulls * used, rows.means, rows.squares * used)
+        return Arms(
+            self.names,
+            meaning,
+            unit,
+            {days[0].column.name: by_day} if days and by_day else {},
+            may_repeat=bool(how.repeats or self.days or self.units),
+            daily_pulls=self._daily_pulls(days[0], rows.pulls) if days else None,
+            units=self.units,
+            sample=sample_of_units(self.units, self.arms, final, days),
+        )
+
+    def _daily_pulls(self, days: Days, pulls: Floats) -> Floats:
+        sums = days.sums(self.arms, len(self.names), pulls)
+        if self.latest is None:
+            return sums
+        sums = sums[: days.codes[self.latest].max() + 1]
+        # A gap or a correction in running totals must not pass for a change of the split.
+        sums = sums[(sums > 0).all(axis=1) | (np.arange(len(sums)) < (sums > 0).argmax(0).max())]
+        return np.asarray(np.diff(np.maximum.accumulate(sums), axis=0, prepend=0), np.float64)
 
     def meaning(self, arm: Column, columns: str) -> str:
         form = "Rows added up by arm" if len(self.names) < len(self.arms) else "A row per arm"
@@ -60,24 +93,41 @@ def results(
 
 
 def group_rows(
-    table: RawTable, roles: Roles, day: Column | None, sizes: Floats, how: RowOptions
+    table: RawTable, roles: Roles, day: Column | None, rows: Moments, sizes: Floats, how: RowOptions
 ) -> ArmRows:
     """`sizes` has the pulls, and then any other counts that a running total would not lower."""
     names, arms = _arms_of_rows(table, table.current(roles.arm), how.repeats)
     if len(names) == len(arms):
+        if how.user not in (None, False):
+            raise table.error("user= needs several rows for each arm, and it has one.")
         return ArmRows(names, arms)
     needed = bool(roles.day or how.cumulative or not how.repeats)
     days = days_of_rows(table, table.current(day), needed=needed) if day else None
-    groups = arms if days is None else days.codes * len(names) + arms
-    if not how.repeats and not pd.Index(groups).is_unique:
-        raise _repeated(table, roles, names, arms, groups)
+    groups, units = arms if days is None else days.codes * len(names) + arms, None
+    if not pd.Index(groups).is_unique or how.user is not None:
+        others = [each for each in roles.others(table) if not day or each.position != day.position]
+        segment = _segment(others, arms, groups) if how.user is None else None
+        units = None if segment else find_units(table, others, arms, rows, how.user)
+        is_explained = how.repeats or (units and units.is_assigned) or pd.Index(groups).is_unique
+        if not is_explained:
+            raise _repeated(table, segment, names, arms, groups)
+        if segment:
+            _doubt_uneven_segments(table, segment, arms, rows.pulls)
+    return replace(_over_days(table, roles, ArmRows(names, arms, days), sizes, how), units=units)
+
+
+def _over_days(
+    table: RawTable, roles: Roles, rows: ArmRows, sizes: Floats, how: RowOptions
+) -> ArmRows:
+    """Settle whether an arm's days are added up, or are running totals."""
+    names, arms, days = rows.names, rows.arms, rows.days
     if days is None:
         if how.cumulative:
             raise table.error("cumulative=True needs day=, the column that puts the rows in order.")
         places: Ints = np.asarray(pd.Series(arms).groupby(arms).cumcount(), np.int64)
         rises = any(share_of_falls(each, arms, sizes) == 0 for each in (places, -places))
         if how.cumulative is None and places.max() > 1 and rises:
-            _warn_of_adding(table, "day= and cumulative=True")
+            _doubt_adding(table, "day= and cumulative=True")
         return ArmRows(names, arms)
     ranks = None if how.cumulative is False else rising_order(days, arms, sizes)
     if ranks is None and how.cumulative:
@@ -95,26 +145,33 @@ def group_rows(
             "Pass cumulative=True to take the last day, or cumulative=False if each row holds "
             "only its own day."
         )
-    _warn_of_adding(table, "cumulative=True")
+    _doubt_adding(table, "cumulative=True")
     return ArmRows(names, arms, days)
 
 
-def _warn_of_adding(table: RawTable, remedy: str) -> None:
-    table.warnings.append(
+def _doubt_adding(table: RawTable, remedy: str) -> None:
+    table.doubts.append(
         f"The rows were added up, but they grow as running totals do. If they are, pass {remedy} "
-        "to take the last day; if not, cumulative=False ends this warning."
+        "to take the last day; if not, cumulative=False ends this doubt."
     )
 
 
 def _running_totals(table: RawTable, names: tuple[str, ...], arms: Ints, days: Days) -> ArmRows:
-    last = np.zeros(len(names), np.int64)
-    np.maximum.at(last, arms, days.codes)
-    if last.min() < last.max():
-        table.warnings.append(
-            f"The running totals of {quoted(names[last.argmin()])} end before those of "
-            f"{quoted(names[last.argmax()])}, so the arms cover different days."
+    """Totals up to different days would compare different visitors, so all stop on one day."""
+    is_shared = (days.sums(arms, len(names), np.ones(len(arms))) > 0).all(axis=1)
+    if not is_shared.any():
+        table.doubts.append(
+            "The running totals have no day on which every arm has a row, so the arms cover "
+            "different days. Read the arms that ran together, with where=."
         )
-    return ArmRows(names, arms, days, days.codes == last[arms])
+        last = np.zeros(len(names), np.int64)
+        np.maximum.at(last, arms, days.codes)
+        return ArmRows(names, arms, days, days.codes == last[arms])
+    latest = days.codes == np.flatnonzero(is_shared)[-1]
+    if later := int(np.count_nonzero(days.codes > days.codes[latest][0])):
+        day = quoted(days.column.text(int(latest.argmax())))
+        table.left_out.append(f"{counted(later, 'row')} after {day}, the last day of every arm")
+    return ArmRows(names, arms, days, latest)
 
 
 def _arms_of_rows(
@@ -139,19 +196,40 @@ def _arms_of_rows(
     ), np.arange(len(arms))
 
 
+def _segment(columns: list[Column], arms: Ints, groups: Ints) -> Column | None:
+    """A column such as the country, which tells an arm's rows apart and which the arms share."""
+    for column in columns:
+        values, codes = column.distinct
+        is_shared = len(pd.unique(arms * len(values) + codes)) >= 1.5 * len(values)
+        if is_shared and pd.Index(groups * len(values) + codes).is_unique:
+            return column
+    return None
+
+
+def _doubt_uneven_segments(table: RawTable, segment: Column, arms: Ints, pulls: Floats) -> None:
+    values, codes = segment.distinct
+    sizes = np.zeros((len(values), arms.max() + 1))
+    np.add.at(sizes, (codes, arms), pulls)
+    if split_varies(sizes):
+        table.doubts.append(
+            f"The split differs between the values of {quoted(segment.name)}, so the sums can "
+            f"favour an arm that is no better in any. Compare the arms within each with "
+            f"day={segment.name!r}, or read one with where={ ({segment.name: values[0]}) }."
+        )
+
+
 def _repeated(
-    table: RawTable, roles: Roles, names: tuple[str, ...], arms: Ints, groups: Ints
+    table: RawTable, segment: Column | None, names: tuple[str, ...], arms: Ints, groups: Ints
 ) -> InputError:
     repeated = groups[pd.Index(groups).duplicated(keep=False)][0]
     first, second = np.flatnonzero(groups == repeated)[:2]
     fault = f"rows {table.rows[first]} and {table.rows[second]} both name the arm"
+    fault += f" {quoted(names[arms[first]])}"
     ways = "repeats='add' to add such rows up, or repeats='separate' to make each an arm."
-    for column in roles.others(table):
-        pairs = groups * len(column.distinct[0]) + column.distinct[1]
-        if pd.Index(pairs).is_unique and len(column.distinct[0]) < len(arms):
-            return table.error(
-                f"{fault} {quoted(names[arms[first]])}, and differ in {quoted(column.name)}. Read "
-                f"one part with where={ ({column.name: column.text(first)}) }. If the parts are "
-                f"days, pass day={column.name!r}. Only if all had the same split, pass {ways}"
-            )
-    return table.error(f"{fault} {quoted(names[arms[first]])}. Pass {ways}")
+    if segment is None:
+        return table.error(f"{fault}. Pass {ways}")
+    return table.error(
+        f"{fault}, and differ in {quoted(segment.name)}. Read one part with "
+        f"where={ ({segment.name: segment.text(first)}) }. If the parts are days, pass "
+        f"day={segment.name!r}. Only if all had the same split, pass {ways}"
+    )

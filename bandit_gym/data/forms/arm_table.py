@@ -1,13 +1,16 @@
 """What is known of each arm once a table is read, whatever its form."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from bandit_gym.data.files.columns import RawTable
 from bandit_gym.data.files.names import counted, lookalikes, some
 from bandit_gym.data.forms.digest import digest_of
+from bandit_gym.data.forms.samples import Sample
 from bandit_gym.data.forms.significance import unclear_best_arm, unclear_best_mean
+from bandit_gym.data.forms.units import Units
 from bandit_gym.inference.moments import Moments
 from bandit_gym.protocol import Floats, Ints
 
@@ -39,7 +42,12 @@ class ArmTable:
     days: Moments | None = None
     """A row for each day and a column for each arm, if the table has several days."""
     warnings: tuple[str, ...] = ()
-    """Reasons to doubt any conclusion from the table, which its user must be told."""
+    """Remarks that change no verdict, such as the number of users who met several arms."""
+    doubts: tuple[str, ...] = ()
+    """Why no verdict can rest on the table. Each names the cause, and what would settle it."""
+    better: str | None = "higher"
+    """Which means are better, "higher" or "lower". It is None if the user has yet to say."""
+    sample: Sample = field(kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -49,9 +57,13 @@ class Arms:
     names: tuple[str, ...]
     meaning: str
     unit: str
-    days: Moments | None = None
+    by_day: dict[str, Moments] = field(default_factory=dict)
     may_repeat: bool = True
     """Whether a name may stand in several rows, and so may be mistyped in one."""
+    daily_pulls: Floats | None = None
+    units: Units | None = None
+    sample: Sample | None = None
+    """If it is of units, and not of pulls."""
 
 
 def table_of_counts(
@@ -64,6 +76,7 @@ def table_of_counts(
     pulls = np.add.reduceat(counts, starts[:-1])
     means = np.add.reduceat(counts * payoffs, starts[:-1]) / pulls
     squares = counts * (payoffs - np.repeat(means, np.diff(starts))) ** 2
+    totals = Moments(pulls * 1.0, means, np.add.reduceat(squares, starts[:-1]))
     return ArmTable(
         names,
         payoffs,
@@ -71,20 +84,13 @@ def table_of_counts(
         starts,
         means,
         doubt=unclear_best_arm(names, means, payoffs, counts, starts),
-        reading=_reading(table, arms, int(pulls.sum())),
         digest=digest_of(names, payoffs, counts, starts),
-        pulls=pulls,
-        variances=Moments(pulls * 1.0, means, np.add.reduceat(squares, starts[:-1])).variances,
-        is_rate=bool(((payoffs == 0) | (payoffs == 1)).all()),
-        unit=arms.unit,
-        days=arms.days,
-        warnings=tuple(table.warnings),
+        **_shared_fields(table, arms, totals, bool(((payoffs == 0) | (payoffs == 1)).all())),
     )
 
 
-def table_of_means(
-    table: RawTable, arms: Arms, pulls: Ints, means: Floats, variances: Floats
-) -> ArmTable:
+def table_of_means(table: RawTable, arms: Arms, totals: Moments) -> ArmTable:
+    pulls, means, variances = totals.pulls.astype(np.int64), totals.means, totals.variances
     return ArmTable(
         arms.names,
         payoffs=np.zeros(0),
@@ -92,18 +98,27 @@ def table_of_means(
         starts=np.zeros(len(pulls) + 1, np.int64),
         means=means,
         doubt=unclear_best_mean(arms.names, pulls, means, variances),
-        reading=_reading(table, arms, int(pulls.sum())),
         digest=digest_of(arms.names, pulls, means, np.nan_to_num(variances)),
-        pulls=pulls,
-        variances=variances,
-        unit=arms.unit,
-        days=arms.days,
-        warnings=tuple(table.warnings),
+        **_shared_fields(table, arms, totals, is_rate=False),
     )
 
 
-def _reading(table: RawTable, arms: Arms, pulls: int) -> str:
-    days = f" on {len(arms.days.pulls):,} days" if arms.days else ""
-    sizes = f"{counted(len(arms.names), 'arm')} and {counted(pulls, 'pull')}{days}"
+def _shared_fields(table: RawTable, arms: Arms, totals: Moments, is_rate: bool) -> dict[str, Any]:
+    rows = Sample(totals, is_rate, arms.by_day, arms.daily_pulls)
+    days = f" on {len(rows.days.pulls):,} days" if rows.days else ""
+    sizes = f"{counted(len(arms.names), 'arm')} and {counted(int(totals.pulls.sum()), 'pull')}"
     alike = lookalikes(arms.names if arms.may_repeat else ())
-    return table.reading(arms.meaning, f"{sizes}: {some(arms.names, 4)}.", *alike)
+    lines = [arms.meaning, f"{sizes}{days}: {some(arms.names, 4)}.", *alike]
+    lines += [arms.units.meaning()] if arms.units and arms.sample else []
+    remedy = "Spell them alike if they are one arm, and rename one if they are two."
+    return {
+        "reading": table.reading(*lines),
+        "pulls": totals.pulls.astype(np.int64),
+        "variances": totals.variances,
+        "is_rate": is_rate,
+        "unit": arms.unit,
+        "days": rows.days,
+        "warnings": tuple(arms.units.crossing() if arms.units else ()),
+        "doubts": (*table.doubts, *(f"{each} {remedy}" for each in alike)),
+        "sample": arms.sample or rows,
+    }

@@ -1,6 +1,7 @@
 """The results of a test, in any of the forms that analysts export, as each arm's rewards."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from bandit_gym.arguments import flag, number, one_of
@@ -9,6 +10,7 @@ from bandit_gym.data.files.reader import read_table
 from bandit_gym.data.forms.arm_rows import RowOptions
 from bandit_gym.data.forms.arm_table import ArmTable as ArmTable
 from bandit_gym.data.forms.counts import from_counts
+from bandit_gym.data.forms.direction import ask_for_direction, direction_of
 from bandit_gym.data.forms.events import from_events
 from bandit_gym.data.forms.means import from_means
 from bandit_gym.data.forms.paired import stack_control
@@ -32,6 +34,8 @@ def read_arms(
     std: str | int | None = None,
     event: str | int | None = None,
     day: str | int | None = None,
+    user: str | int | None = None,
+    better: str | None = None,
     cumulative: bool | None = None,
     where: Mapping[Any, Any] | None = None,
     empty: float | None = None,
@@ -42,7 +46,9 @@ def read_arms(
     Columns with the usual names need no arguments. Rows of counts that share a name and a day are
     refused, unless `repeats` is "add" or "separate". `cumulative` says whether a day's counts
     include the days before it. `where` maps columns to the values of the rows to read, and `empty`
-    is what an empty result stands for. `day=False` ignores the days.
+    is what an empty result stands for. `day` and `user` name the columns of days and of units,
+    which are otherwise found from their values; False says that there are none. `better` is
+    "higher" or "lower".
     """
     options = checked_options(read_arms, layout)
     if day is True:
@@ -52,6 +58,7 @@ def read_arms(
         cumulative=None if cumulative is None else flag("cumulative", cumulative),
         empty=None if empty is None else number("empty", empty),
         finds_days=day is None,
+        user=user,
     )
     columns = {"arm": arm, "reward": reward, "trials": trials, "successes": successes}
     columns |= {"mean": mean, "variance": variance, "std": std, "event": event}
@@ -67,7 +74,11 @@ def read_arms(
     if cumulative and (roles.reward or roles.event):
         raise table.error("cumulative=True is for rows of counts or means, and this is a log.")
     if roles.event:
-        return from_events(table, roles, roles.event, (trials, successes), how)
-    if roles.reward:
-        return from_log(table, roles, roles.reward, how)
-    return from_means(table, roles, how) if roles.mean else from_counts(table, roles, how)
+        found = from_events(table, roles, roles.event, (trials, successes), how)
+    elif roles.reward:
+        found = from_log(table, roles, roles.reward, how)
+    else:
+        found = from_means(table, roles, how) if roles.mean else from_counts(table, roles, how)
+    direction = direction_of(found.unit, better, float(found.means @ found.pulls))
+    unasked = [] if direction else [ask_for_direction(found.unit)]
+    return replace(found, better=direction, doubts=(*found.doubts, *unasked))

@@ -6,7 +6,7 @@ from bandit_gym.data.files.columns import Column, RawTable
 from bandit_gym.data.files.names import quoted
 from bandit_gym.data.files.numbers import number_matrix
 from bandit_gym.data.forms.arm_rows import ArmRows, RowOptions, group_rows, results
-from bandit_gym.data.forms.arm_table import Arms, ArmTable, table_of_counts
+from bandit_gym.data.forms.arm_table import ArmTable, table_of_counts
 from bandit_gym.data.forms.days import day_column
 from bandit_gym.data.forms.roles import Roles
 from bandit_gym.data.forms.running_totals import daily_increments
@@ -25,16 +25,18 @@ def from_counts(table: RawTable, roles: Roles, how: RowOptions) -> ArmTable:
     values = results(table, columns, how.empty, counts=True)
     values = without_totals(table, values, [roles.arm, *([day] if day else [])], least=2)
     sizes = values if is_rate else np.column_stack([values.sum(axis=1), values])
-    rows = group_rows(table, roles, day, sizes, how)
-    used = slice(None) if rows.latest is None else rows.latest
     if is_rate:
-        _check_successes(table, columns, values, rows, may_be_late=how.repeats == "add")
-        values[:, 0] -= values[:, 1]
         paying, unit = [0.0, 1.0], columns[1].name
         meaning = f"trials={columns[0].name!r}, successes={columns[1].name!r}"
+        values = np.column_stack([sizes[:, 0] - sizes[:, 1], sizes[:, 1]])
     else:
         paying, unit = list(roles.payoff_counted_by.values()), "reward"
         meaning = f"counts={dict(zip((each.name for each in columns), paying, strict=True))}"
+    parts = _moments(values, np.array(paying))
+    rows = group_rows(table, roles, day, parts, sizes, how)
+    used = slice(None) if rows.latest is None else rows.latest
+    if is_rate:
+        _check_successes(table, columns, sizes, rows, may_be_late=how.repeats == "add")
     payoffs, places = np.unique(paying, return_inverse=True)
     counts = np.zeros((len(rows.names), len(payoffs)), np.int64)
     np.add.at(counts, (rows.arms[used, None], places), values[used].astype(np.int64))
@@ -42,8 +44,7 @@ def from_counts(table: RawTable, roles: Roles, how: RowOptions) -> ArmTable:
     for index in np.flatnonzero(counts.sum(axis=1)[rows.arms] == 0)[:1]:
         raise table.cell_error(arm, index, f"names {quoted(arm.text(index))}, which has no trials")
     days = _by_day(table, rows, values, np.array(paying))
-    may_repeat = bool(how.repeats or rows.days)
-    found = Arms(rows.names, rows.meaning(arm, meaning), unit, days, may_repeat)
+    found = rows.found(rows.meaning(arm, meaning), unit, days, parts, how)
     return table_of_counts(table, found, payoffs, counts.ravel())
 
 
@@ -70,11 +71,17 @@ def _by_day(table: RawTable, rows: ArmRows, values: Floats, paying: Floats) -> M
     counts = np.stack([days.sums(rows.arms, n_arms, each) for each in values.T], axis=-1)
     if rows.latest is not None:
         present = days.sums(rows.arms, n_arms, np.ones(len(values)))
-        if (steps := daily_increments(table, counts, present)) is None:
+        end = days.codes[rows.latest].max() + 1
+        if (steps := daily_increments(table, counts[:end], present[:end])) is None:
             return None
         counts = steps
-    pulls = counts.sum(axis=-1)
     if paying.tolist() == [0, 1]:
-        return days.rates(table, counts[..., 1], pulls)
+        return days.rates(table, counts[..., 1], counts.sum(axis=-1))
+    return _moments(counts, paying)
+
+
+def _moments(counts: Floats, paying: Floats) -> Moments:
+    """The last axis of `counts` has an entry for each of the payoffs in `paying`."""
+    pulls = counts.sum(axis=-1)
     means = counts @ paying / np.maximum(pulls, 1)
     return Moments(pulls, means, (counts * (paying - means[..., None]) ** 2).sum(axis=-1))

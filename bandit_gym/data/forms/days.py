@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 
 from bandit_gym.data.files.columns import Column, RawTable
-from bandit_gym.data.files.names import folded, quoted, some
+from bandit_gym.data.files.names import folded, natural_key, quoted
 from bandit_gym.data.forms.index_columns import UNIX_SPANS, is_dates
 from bandit_gym.data.forms.roles import Roles
+from bandit_gym.data.forms.time_order import possible_times
 from bandit_gym.inference.moments import Moments, pooled, rate_moments
 from bandit_gym.protocol import Floats, Ints
 
-# Not any date: days chosen by the outcome, such as those of a purchase, would bias a comparison.
+# Names break ties between columns of dates, and mark those of days that are only numbered.
+ASSIGNED = re.compile(r"(assign(ment|ed)|expos(ure|ed)|enrol+(ment|ed))(date|day|at|on|time.*)")
 DAY = re.compile(r"((event|assignment|assigned|exposure|visit|report)?(date|day))|datum|ds|dt")
 MOMENT = re.compile(r"(event)?(timestamp|datetime|time|ts)|(assigned|exposed)at")
 PERIOD = re.compile(r"week|month|hour|period|(time|days?)sincestart")
@@ -33,8 +35,24 @@ class Days:
         """Whether there are days to compare within, and room for each with each arm."""
         if len(self.labels) * n_arms > MOST_CELLS:
             _ignore(table, self.column, f"it gives over {MOST_CELLS:,} pairs of a day and an arm")
-            return False
-        return len(self.labels) > 1
+        return self.can_fit(n_arms)
+
+    def can_fit(self, n_arms: int) -> bool:
+        return 1 < len(self.labels) <= MOST_CELLS / n_arms
+
+    def orders(self) -> list[Ints]:
+        """Each way to put the labels in order of time, the likeliest first."""
+        labels, own = self.labels, np.arange(len(self.labels))
+        times = possible_times(Column("", 0, pd.Series(labels, dtype=object)))
+        orders = [np.argsort(each, kind="stable") for each in times if len(each) == len(labels)]
+        by_name = np.array(sorted(own, key=lambda day: natural_key(labels[day])))
+        # Where day and month could be swapped, the file's own order tells which is which.
+        orders.sort(key=lambda order: np.count_nonzero(np.abs(np.diff(order)) != 1))
+        is_numbered = all(any(map(str.isdigit, label)) for label in labels)
+        return orders or ([by_name, own, own[::-1]] if is_numbered else [own, own[::-1], by_name])
+
+    def ranks(self) -> Ints:
+        return np.argsort(self.orders()[0])
 
     def sums(self, arms: Ints, n_arms: int, values: Floats) -> Floats:
         sums = np.bincount(self.codes * n_arms + arms, values, len(self.labels) * n_arms)
@@ -61,7 +79,9 @@ def day_column(table: RawTable, roles: Roles, finds: bool) -> Column | None:
         list(filter(is_dates, others)),
     ):
         if varied := [each for each in found if len(each.distinct[0]) > 1]:
-            return varied[0] if len(varied) == 1 else None
+            # The first and the last date of a week group the rows alike.
+            is_one = all(np.array_equal(each.distinct[1], varied[0].distinct[1]) for each in varied)
+            return varied[0] if is_one else None
     return None
 
 
@@ -76,22 +96,40 @@ def days_of_rows(table: RawTable, column: Column, *, needed: bool) -> Days | Non
     return Days(column, *column.distinct)
 
 
-def days_of_log(table: RawTable, roles: Roles, finds: bool) -> Days | None:
-    """In a log, where a day may come with the time of day."""
+def days_of_log(table: RawTable, roles: Roles, finds: bool, n_arms: int) -> list[Days]:
+    """Each column that may hold the day of assignment, the likeliest first, without its times."""
     if roles.day:
-        return days_of_rows(table, _without_times(table.current(roles.day)), needed=True)
-    others = roles.others(table) if finds else []
-    found = _called(others, DAY) or list(filter(is_dates, _called(others, MOMENT)))
-    if len(found) != 1:
-        if dated := found or list(filter(is_dates, others)):
-            names = some([column.name for column in dated])
-            table.left_out.append(f"the dates in {names} (day= compares the arms within days)")
-        return None
-    column = _without_times(found[0])
+        found = [days_of_rows(table, _without_times(table.current(roles.day)), needed=True)]
+    else:
+        others = roles.others(table) if finds else []
+        dated = [each for each in others if is_dates(each) or _is_recent_unix_time(each)]
+        ranked = _called(dated, ASSIGNED) or [
+            *_called(others, DAY),
+            *_called(dated, MOMENT),
+            *dated,
+            *([] if dated or _called(others, DAY) else _called(others, PERIOD)),
+        ]
+        found = [_days_if_shared(table, _without_times(each)) for each in dict.fromkeys(ranked)]
+    return [days for days in found if days and days.fit(table, n_arms)]
+
+
+def _days_if_shared(table: RawTable, column: Column) -> Days | None:
     if column.cells.nunique() > len(table.rows) / 2:
         _ignore(table, column, "most days have one row")
         return None
     return days_of_rows(table, column, needed=False)
+
+
+def _is_recent_unix_time(column: Column) -> bool:
+    """Ids of ten digits would spread over decades, or over less than a day."""
+    head = pd.to_numeric(pd.Series(column.head(20)), errors="coerce")
+    for low, high in UNIX_SPANS:
+        if head.between(low, high).all():
+            values = pd.to_numeric(column.cells.astype(object), errors="coerce")
+            days = (values.max() - values.min()) / (low / UNIX_SPANS[0][0]) / 86_400
+            # Serial numbers leave no gaps, and times do.
+            return bool(1 < days < 1000 and values.nunique() < (values.max() - values.min()) / 2)
+    return False
 
 
 def _called(columns: list[Column], name: re.Pattern[str]) -> list[Column]:

@@ -120,7 +120,7 @@ def read_log(
     _warn_of_uneven_counts(table, np.bincount(codes, minlength=len(names)), propensities)
     used = Roles(roles["action"], reward=roles["reward"])
     warn_of_repeated_users(table, used, codes)
-    table.warnings += lookalikes(names)
+    table.doubts += lookalikes(names)
 
     found: dict[str, object] = given | {role: column.name for role, column in roles.items()}
     settings = ", ".join(f"{role}={name!r}" for role, name in found.items())
@@ -222,7 +222,7 @@ def _warn_of_uneven_counts(table: RawTable, counts: Ints, propensities: Floats) 
     is_uniform = np.ptp(propensities) == 0 and np.isclose(propensities[0], shares[0], 0.02, 0)
     is_testable = is_uniform and len(counts) > 1 and counts.mean() >= 5
     if is_testable and one_look_p(counts.astype(float), shares) < ONE_LOOK_LEVEL:
-        table.warnings.append(
+        table.doubts.append(
             f"The log is said to be uniform, but the actions have from {counts.min():,} to "
             f"{counts.max():,} rows, which chance does not explain. The propensities are probably "
             "wrong, or rows are missing."

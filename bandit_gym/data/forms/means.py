@@ -8,7 +8,7 @@ from bandit_gym.data.files.columns import Column, RawTable
 from bandit_gym.data.files.names import quoted
 from bandit_gym.data.files.numbers import number_matrix
 from bandit_gym.data.forms.arm_rows import RowOptions, group_rows
-from bandit_gym.data.forms.arm_table import Arms, ArmTable, table_of_means
+from bandit_gym.data.forms.arm_table import ArmTable, table_of_means
 from bandit_gym.data.forms.days import day_column
 from bandit_gym.data.forms.roles import Roles
 from bandit_gym.data.forms.totals import without_totals
@@ -35,13 +35,13 @@ def from_means(table: RawTable, roles: Roles, how: RowOptions) -> ArmTable:
     kept = np.isin(before, table.rows) if len(before) > len(table.rows) else slice(None)
     pulls, means = pulls[kept], means[kept]
     mean, spread = table.current(mean), table.current(spread)
-    rows = group_rows(table, roles, day, pulls[:, None], how)
-    if rows.latest is not None:
-        pulls = pulls * rows.latest
     spreads = number_matrix(table, [mean, spread], empty=0.0)[:, 1]
-    _refuse_unknown(table, mean, spread, pulls, spreads)
     variances = spreads**2 if roles.std else spreads
-    parts = Moments(pulls, means, variances * np.maximum(pulls - 1, 0))
+    every_row = Moments(pulls, means, variances * np.maximum(pulls - 1, 0))
+    rows = group_rows(table, roles, day, every_row, pulls[:, None], how)
+    used = 1.0 if rows.latest is None else rows.latest
+    parts = Moments(pulls * used, means, every_row.squares * used)
+    _refuse_unknown(table, mean, spread, parts.pulls, spreads)
     totals, arm = pooled(parts, rows.arms, (len(rows.names),)), table.current(roles.arm)
     for index in np.flatnonzero(totals.pulls[rows.arms] == 0)[:1]:
         raise table.cell_error(arm, index, f"names {quoted(arm.text(index))}, which has no trials")
@@ -52,10 +52,8 @@ def from_means(table: RawTable, roles: Roles, how: RowOptions) -> ArmTable:
     meaning = f"trials={trials.name!r}, mean={mean.name!r}, "
     meaning += f"{'std' if roles.std else 'variance'}={spread.name!r}"
     unit = MEAN_WORD.sub("", mean.name) or "reward"
-    found = Arms(rows.names, rows.meaning(arm, meaning), unit, days, bool(how.repeats or rows.days))
-    return table_of_means(
-        table, found, totals.pulls.astype(np.int64), totals.means, totals.variances
-    )
+    found = rows.found(rows.meaning(arm, meaning), unit, days, every_row, how)
+    return table_of_means(table, found, totals)
 
 
 def _refuse_unknown(

@@ -10,9 +10,10 @@ from bandit_gym.data.forms.arm_rows import RowOptions, results
 from bandit_gym.data.forms.arm_table import Arms, ArmTable, table_of_counts
 from bandit_gym.data.forms.days import days_of_log
 from bandit_gym.data.forms.roles import Roles
+from bandit_gym.data.forms.samples import sample_of_units
 from bandit_gym.data.forms.totals import without_totals
-from bandit_gym.data.forms.users import warn_of_repeated_users
-from bandit_gym.inference.moments import Moments
+from bandit_gym.data.forms.units import find_units
+from bandit_gym.inference.moments import single_pulls
 from bandit_gym.protocol import Floats, Ints
 
 FEW_REWARDS = 10
@@ -25,20 +26,20 @@ def from_log(table: RawTable, roles: Roles, reward: Column, how: RowOptions) -> 
     arm = table.current(roles.arm)
     table.refuse_empty_cells(arm)
     names, arms = with_one_spelling(table, arm).ordered()
-    warn_of_repeated_users(table, roles, arms)
-    meaning, moments = f"A row per pull: arm={arm.name!r}, reward={reward.name!r}", None
-    days = days_of_log(table, roles, how.finds_days)
-    if days and days.fit(table, len(names)):
-        ones, zeros = (np.broadcast_to(each, len(arms)) for each in (1.0, 0.0))
-        moments = days.pooled(arms, len(names), Moments(ones, rewards, zeros))
-        meaning += f", day={days.column.name!r}"
-    if moments and len(names) > 1 and moments.pulls.max() == 1 and rewards.max() > 1:
-        table.warnings.append(
-            f"No arm has two rows on one day, so {quoted(reward.name)} may hold daily totals, but "
-            "each row was read as one pull. For totals, pass trials= with successes=, or with "
-            "mean= and variance=."
-        )
-    found = Arms(names, f"{meaning}.", reward.name, moments)
+    rows, days = single_pulls(rewards), days_of_log(table, roles, how.finds_days, len(names))
+    by_day = {each.column.name: each.pooled(arms, len(names), rows) for each in days}
+    meaning = f"A row per pull: arm={arm.name!r}, reward={reward.name!r}"
+    if days:
+        meaning += f", day={days[0].column.name!r}"
+        if len(names) > 1 and by_day[days[0].column.name].pulls.max() == 1 and rewards.max() > 1:
+            table.doubts.append(
+                f"No arm has two rows on one day, so {quoted(reward.name)} may hold daily totals, "
+                "but each row was read as one pull. For totals, pass trials= with successes=, or "
+                "with mean= and variance=. If each row is one pull, pass day=False."
+            )
+    units = find_units(table, roles.others(table), arms, rows, how.user)
+    sample = sample_of_units(units, arms, rows, days)
+    found = Arms(names, f"{meaning}.", reward.name, by_day, units=units, sample=sample)
     return table_of_counts(table, found, *_tallied(rewards, arms, len(names)))
 
 

@@ -189,7 +189,7 @@ def _check_log(table: RawTable, roles: Roles, reward: Column) -> None:
         if folded(reward.name) in YES_OR_NO_REWARDS and _is_mostly_counts(successes):
             raise table.error(f"column {choice}")
         if folded(column.name) in WEAK_NAMES["trials"].split():
-            table.warnings.append(f"Each row was read as one pull, but column {choice}")
+            table.doubts.append(f"Each row was read as one pull, but column {choice}")
 
 
 def _is_mostly_counts(values: list[float]) -> bool:

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from bandit_gym.data.files.columns import Column, RawTable
-from bandit_gym.data.files.names import folded, natural_key
+from bandit_gym.data.files.names import folded
 from bandit_gym.data.forms.days import Days
-from bandit_gym.data.forms.time_order import possible_times
 from bandit_gym.protocol import Floats, Ints
 
 CUMULATIVE = re.compile(r"cum.*|running.*|.*(cumulative|cum|todate|sofar)|timesincestart")
@@ -18,13 +17,7 @@ MOST_FALLS = 0.2
 
 def rising_order(days: Days, arms: Ints, sizes: Floats) -> Ints | None:
     """Each day's rank in an order of time in which the sizes grow as running totals do."""
-    labels = days.labels
-    times = possible_times(Column("", 0, pd.Series(labels, dtype=object)))
-    orders = [np.argsort(each, kind="stable") for each in times if len(each) == len(labels)]
-    if not orders:
-        by_name = sorted(range(len(labels)), key=lambda day: natural_key(labels[day]))
-        orders = [np.array(by_name), np.arange(len(labels)), np.arange(len(labels))[::-1]]
-    ranks = [np.argsort(order) for order in orders]
+    ranks = [np.argsort(order) for order in days.orders()]
     falls = [share_of_falls(each[days.codes], arms, sizes) for each in ranks]
     return ranks[np.argmin(falls)] if min(falls) <= MOST_FALLS else None
 

@@ -56,9 +56,10 @@ def rows_holding(
         name = texts[found.argmax()]
         for text in (texts[at] for at in np.flatnonzero(~found)[:1000]):
             if lookalikes([name, text]) and text not in listed(wanted):
-                table.warnings.append(
+                table.doubts.append(
                     f"Column {quoted(column.name)} also holds {quoted(text)}, which {argument}= "
-                    f"did not take for {quoted(name)}. Give a list of both if they are the same."
+                    f"did not take for {quoted(name)}. Give a list of both if they are the same, "
+                    "and rename one if not."
                 )
     return matches[codes]
 
@@ -73,9 +74,9 @@ def _is_spelling(text: str, value: object) -> bool:
 def check_experiments(
     table: RawTable, roles: Roles, chosen: dict[str, object], repeats: str | None
 ) -> None:
-    """Refuse to add up an arm's rows from several experiments, unless the user asked for it.
+    """Refuse to mix several experiments, unless the user asked for it with `repeats`.
 
-    Where their splits differ, the sums can favour the arm that lost in each.
+    Their arms had different visitors, and sums can favour the arm that lost in each.
     """
     columns = [
         each for each in roles.others(table) if each.name not in chosen and _names_tests(each)
@@ -90,9 +91,9 @@ def check_experiments(
     example = chosen | {each.name: each.text(0) for each in columns}
     fault = f"column {quoted(first.name)} holds {len(tests):,} values: {some(tests, 4)}"
     remedy = f"Read one at a time, as with where={example}."
-    if pairs > len(names) and repeats is None:
+    if repeats is None:
         raise table.error(f"{fault}. Their rows must not be mixed. {remedy}")
-    table.warnings.append(
+    table.doubts.append(
         f"Several tests were read as one, which can reverse the winner: {fault}. {remedy}"
     )
 

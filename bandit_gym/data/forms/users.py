@@ -38,7 +38,7 @@ def warn_of_repeated_users(
         one_arm = np.zeros(len(sizes), np.int64)
         one_arm[users] = met
         crossed = len(pd.unique(users[one_arm[users] != met]))
-        table.warnings.append(
+        table.doubts.append(
             f"The rows are not independent: column {quoted(column.name)} has "
             f"{counted(int(np.count_nonzero(sizes)), 'user')} in {len(users):,} rows"
             f"{f', and {crossed:,} met more than one arm' if crossed else ''}. Each row counts as "
