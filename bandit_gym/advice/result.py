@@ -22,8 +22,14 @@ class Advice:
 
     winner: str | None
     """The arm that beats every other at all times at once, or None while the data cannot tell."""
+    doubts: tuple[str, ...]
+    """Why the table can bear no verdict. With any, there is no winner, `next_share` keeps the split
+    as it is, and the ranges and chances are not to be trusted."""
+    better: str
+    """Which means are better: "higher" or "lower"."""
     arms: pd.DataFrame
-    """name, pulls, mean, low, high, chance_best, expected_loss, next_share"""
+    """name, pulls, mean, low, high, chance_best, expected_loss, next_share. Once traffic follows
+    `next_share`, the table needs dates."""
     differences: pd.DataFrame
     """name, versus, difference (name minus versus), low, high"""
     value_remaining: float | None
@@ -43,10 +49,15 @@ class Advice:
     """Behind the chances: "independent", "hierarchical" or "within days"."""
     days: int | None
     """The number of days within which the differences are taken."""
+    user: str | None
+    """The column of the units, if each unit's mean counts as one pull."""
+    dispersion: float
+    """The largest factor by which swings between days raise the variance of a difference."""
     is_rate: bool
     unit: str
     reading: str
     warnings: tuple[str, ...]
+    """Remarks that change no verdict."""
 
     def __repr__(self) -> str:
         from bandit_gym.advice.words import parts

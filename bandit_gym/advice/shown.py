@@ -26,6 +26,13 @@ def amounts_of(advice: "Advice") -> Amounts:
     return Amounts(float((arms["high"] - arms["low"]).min()), advice.is_rate)
 
 
+def standing(advice: "Advice", low: float, high: float) -> str:
+    """What the range of a difference says of an arm, beside the control."""
+    if advice.doubts or not (low > 0 or high < 0):
+        return "cannot tell"
+    return "better" if (low > 0) == (advice.better == "higher") else "worse"
+
+
 def level(advice: "Advice") -> str:
     return f"{100 * (1 - advice.alpha):.12g}%"
 

@@ -3,38 +3,36 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from bandit_gym.advice.shown import amounts_of, chance, level, shown_arms
+from bandit_gym.advice.shown import amounts_of, chance, level, shown_arms, standing
 from bandit_gym.data.files.names import quoted
 from bandit_gym.inference.hierarchical import PRIOR_EQUAL
-from bandit_gym.report.answers import Part, Table
+from bandit_gym.report.answers import Part, Table, remarks
 from bandit_gym.report.text import figure
 
 if TYPE_CHECKING:
     from bandit_gym.advice.result import Advice
 
 PER = 10_000
+DATES = "from now on export daily results with dates"
 
 
 def parts(advice: "Advice") -> list[Part]:
-    return [
-        *(f"Warning: {warning}" for warning in advice.warnings),
-        " ".join(verdict(advice)),
-        _arms(advice),
-        _differences(advice),
-        "\n".join(_notes(advice)),
-    ]
+    first: list[Part] = [*remarks(advice.doubts, advice.warnings), " ".join(verdict(advice))]
+    if advice.doubts:
+        return [*first, _arms(advice)]
+    return [*first, _arms(advice), _differences(advice), "\n".join(_notes(advice))]
 
 
 def verdict(advice: "Advice") -> tuple[str, str]:
     """What the test shows, and what to do."""
-    if advice.mismatch:
-        return "Do not act on this test yet.", "First find out why its split is not as planned."
+    if advice.doubts:
+        which = "doubt above is" if len(advice.doubts) == 1 else "doubts above are"
+        return "Do not act on this test yet.", f"There is no verdict until the {which} settled."
     if advice.winner is not None:
-        step = "Read the warning above before you stop" if advice.warnings else "You can stop"
         return (
             f"{quoted(advice.winner)} wins.",
             f"It beats every other arm with {level(advice)} confidence, however often you have "
-            f"looked. {step} the test and give it all the traffic.",
+            "looked. You can stop the test and give it all the traffic.",
         )
     chances = advice.arms["chance_best"]
     name, best = advice.arms["name"].iloc[int(chances.argmax())], float(chances.max())
@@ -59,7 +57,14 @@ def _arms(advice: "Advice") -> Table:
         for arm in arms.to_dict("records")
     ]
     headings = ["arm", "pulls", "mean", f"{level(advice)} range", "chance best", "expected loss"]
-    title, note = f"The mean of {quoted(advice.unit)} per pull. Higher is better.", ""
+    title, note = f"The mean of {quoted(advice.unit)} per pull", ""
+    title += f", with each {quoted(advice.user)} as one pull" if advice.user else ""
+    title += f". {advice.better.capitalize()} is better."
+    if advice.doubts:
+        hidden = len(advice.arms) - len(arms)
+        return Table(
+            title, headings[:3], [row[:3] for row in rows], f"and {hidden:,} more" * bool(hidden)
+        )
     if hidden := len(advice.arms) - len(arms):
         share = 1 - arms["next_share"].sum()
         note = f"and {hidden:,} more, which share {share:.1%}. The saved tables list all."
@@ -74,19 +79,20 @@ def _differences(advice: "Advice") -> Table:
             row["name"],
             amounts.number(row["difference"], "+"),
             f"{amounts.number(row['low'], '+')} to {amounts.number(row['high'], '+')}",
-            "better" if row["low"] > 0 else "worse" if row["high"] < 0 else "cannot tell",
+            standing(advice, row["low"], row["high"]),
         ]
         for row in filter(None, map(by_name.get, shown_arms(advice)["name"]))
     ]
     title = f"Against the control, {quoted(advice.control)}"
     title += ", in percentage points" if advice.is_rate else ""
     title += f", within each of {advice.days:,} days" if advice.days else ""
+    title += ", with ranges widened for the days' swings" if advice.dispersion > 1 else ""
     headings = ["arm", "difference", f"{level(advice)} range", "on its own"]
     return Table(f"{title}:", headings, rows)
 
 
 def _notes(advice: "Advice") -> Iterator[str]:
-    if advice.winner is None and not advice.mismatch:
+    if advice.winner is None:
         yield from _if_unsure(advice)
     if advice.chance_equal is not None:
         yield (
@@ -95,15 +101,19 @@ def _notes(advice: "Advice") -> Iterator[str]:
         )
     if advice.model == "hierarchical":
         yield "Many arms have few successes, so the chances draw them towards their common rate."
-    if advice.mismatch_p is None:
-        yield "The split was not checked. If it was fixed, give its plan to look for lost visitors."
-    elif not advice.mismatch:
-        yield f"The split fits the plan (p = {advice.mismatch_p:.2g})."
+    split = "The split was not checked. If it was fixed, give its plan to look for lost visitors."
+    if advice.mismatch_p is not None:
+        split = f"The split fits the plan (p = {advice.mismatch_p:.2g})."
+    elif not advice.days:
+        split = "The split is steady."
+    needs_dates = advice.winner is not None and not advice.days
+    yield f"{split} To follow 'next share', {DATES}." if needs_dates else split
 
 
 def _if_unsure(advice: "Advice") -> Iterator[str]:
     choice = advice.arms.nsmallest(1, "expected_loss").to_dict("records")[0]
-    yield "To earn more while the test runs, split tomorrow's traffic as under 'next share'."
+    dates = "keep exporting dates" if advice.days else DATES
+    yield f"To earn more, split traffic as under 'next share', and {dates}."
     yield (
         f"If you must stop now, choose {quoted(choice['name'])}. Against the best arm, expect it "
         f"to lose {figure(PER * choice['expected_loss'])} in {quoted(advice.unit)} per {PER:,} "

@@ -15,7 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         default=[],
         metavar="NAME=VALUE",
-        help="how to read it, as in reward=retention_7 or empty=0; also control=old, alpha=0.01",
+        help="how to read it, as in reward=retention_7 or empty=0; also better=lower,"
+        " user=shop, control=old or alpha=0.01",
     )
     parser.add_argument(
         "--plan",

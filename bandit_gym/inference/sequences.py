@@ -5,13 +5,13 @@ failures, the rate p stays in the sequence while
 
     M(p) = B(κp + S, κ(1 - p) + F) / (B(κp, κ(1 - p)) p^S (1 - p)^F) < 1 / alpha.
 
-At the true rate M is a martingale under any allocation, and so is a product over arms.
+At the true rate M is a martingale under any allocation.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaln, digamma
+from scipy.special import betaln
 
 from bandit_gym.inference.bisection import boundary
 from bandit_gym.protocol import Floats
@@ -38,15 +38,6 @@ class Counts(NamedTuple):
         logs: Floats = mixture - likelihood
         return logs
 
-    def slope(self, rate: Floats) -> Floats:
-        """The derivative of `log_martingale`, which is convex."""
-        p = np.minimum(np.maximum(rate, EDGE), 1 - EDGE)
-        a, b = KAPPA * p, KAPPA * (1 - p)
-        wins: Floats = digamma(a + self.successes) - digamma(a)
-        losses: Floats = digamma(b + self.failures) - digamma(b)
-        slope: Floats = KAPPA * (wins - losses) - self.successes / p + self.failures / (1 - p)
-        return slope
-
 
 def rate_sequence(arms: Counts, alpha: float) -> Floats:
     """A row of lower ends and a row of upper ends."""
@@ -54,27 +45,13 @@ def rate_sequence(arms: Counts, alpha: float) -> Floats:
     return boundary(lambda p: arms.log_martingale(p) < level, arms.rates, [[0.0], [1.0]])
 
 
-def log_evidence(first: Counts, second: Counts, difference: Floats) -> Floats:
-    """The least ln M_first(p + difference) M_second(p) over p: evidence against that difference."""
-    p = boundary(
-        lambda p: first.slope(p + difference) + second.slope(p) < 0,
-        np.maximum(0, -difference),
-        np.minimum(1, 1 - difference),
-    )
-    return first.log_martingale(p + difference) + second.log_martingale(p)
-
-
-def rate_difference_sequence(first: Counts, second: Counts, alpha: float) -> Floats:
-    """The lower and upper ends for the first's rate minus the second's."""
-    level, estimate = -np.log(alpha), first.rates - second.rates
-    return boundary(lambda each: log_evidence(first, second, each) < level, estimate, OUTWARDS)
-
-
-def normal_radius(pulls: Floats, variances: Floats, alpha: float) -> Floats:
+def normal_radius(
+    pulls: Floats, variances: Floats, alpha: float, kappa: float | Floats = KAPPA
+) -> Floats:
     """Half the sequence's width, for the sum or difference of the means along the first axis.
 
     Exact for Gaussian rewards of known variance, and otherwise approximate.
     """
-    spread = (variances * (pulls + KAPPA) / pulls**2).sum(axis=0)
-    radius: Floats = np.sqrt(spread * (np.log1p(pulls / KAPPA).sum(axis=0) - 2 * np.log(alpha)))
+    spread = (variances * (pulls + kappa) / pulls**2).sum(axis=0)
+    radius: Floats = np.sqrt(spread * (np.log1p(pulls / kappa).sum(axis=0) - 2 * np.log(alpha)))
     return radius

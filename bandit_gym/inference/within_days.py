@@ -8,25 +8,39 @@ from typing import NamedTuple
 import numpy as np
 
 from bandit_gym.inference.moments import Moments
-from bandit_gym.inference.sequences import normal_radius
 from bandit_gym.protocol import Floats
 
 
-def differences_within_days(days: Moments, versus: int, alpha: float) -> tuple[Floats, Floats]:
-    """Each arm's mean minus that of `versus`, and the radius of its confidence sequence.
+class DayPairs(NamedTuple):
+    """Each arm beside one other, on each day."""
 
-    A day weighs h = N_i N_j / (N_i + N_j). The sequence is approximate, and needs a constant
-    difference. Arms that share no day have a difference of NaN and an infinite radius.
-    """
+    weights: Floats
+    """h = N_i N_j / (N_i + N_j), the pulls that the day's difference is worth."""
+    scores: Floats
+    """h times the difference of the means."""
+    variances: Floats
+    """Of the scores, if the two arms' rewards are alike."""
+    own_variances: Floats
+    """The same from each arm's own rewards, which is larger if the smaller arm varies more."""
+    levels: Floats
+    """The mean of both arms together."""
+
+    @property
+    def variance(self) -> Floats:
+        """Of the sum of the scores."""
+        return np.asarray(np.maximum(self.variances.sum(axis=0), self.own_variances.sum(axis=0)))
+
+
+def pair_days(days: Moments, versus: int) -> DayPairs:
     pulls, means, squares = (each[:, [versus]] for each in days)
-    both, gaps = days.pulls + pulls, days.means - means
-    weights = days.pulls * pulls / np.maximum(both, 1)
+    both, gaps = np.maximum(days.pulls + pulls, 1), days.means - means
+    share = days.pulls / both
+    weights = share * pulls
     variances = (days.squares + squares + weights * gaps**2) / np.maximum(both - 1, 1)
-    shared = weights.any(axis=0)
-    total = np.where(shared, weights.sum(axis=0), np.nan)
-    variance = (weights * variances).sum(axis=0) / total
-    radius = normal_radius(total[None], variance[None], alpha)
-    return (weights * gaps).sum(axis=0) / total, np.where(shared, radius, np.inf)
+    own = (1 - share) ** 2 * (days.squares + days.pulls * ((1 - share) * gaps) ** 2)
+    own += share**2 * (squares + pulls * (share * gaps) ** 2)
+    own *= weights > 0
+    return DayPairs(weights, weights * gaps, weights * variances, own, means + share * gaps)
 
 
 class DayFit(NamedTuple):
@@ -36,6 +50,8 @@ class DayFit(NamedTuple):
     """What each arm would average on the whole test's mix of days."""
     precision: Floats
     """The inverse of their covariance, for rewards of variance 1."""
+    efficiency: float
+    """The information that is left within the days, as a share of that in the totals."""
 
     def draw(self, variance: float, rng: np.random.Generator, count: int) -> Floats:
         """A row of means for each world."""
@@ -48,19 +64,21 @@ def fit_days(days: Moments) -> DayFit | None:
     """None if some arms never ran on a day with the others, not even through a third arm."""
     pulls, sums = days.pulls.sum(axis=0), days.pulls * days.means
     shares = days.pulls / np.maximum(days.pulls.sum(axis=1, keepdims=True), 1)
-    overlap = days.pulls.T @ shares
-    if not _is_connected(overlap):
+    if not is_connected(days.pulls):
         return None
+    overlap = days.pulls.T @ shares
     # Days say nothing of the common level. The last terms hold it at the mean of all rewards.
     weights = pulls / pulls.sum()
     precision = np.diag(pulls) - overlap + np.outer(pulls, weights)
     scores = sums.sum(axis=0) - sums.sum(axis=1) @ shares + weights * sums.sum()
-    return DayFit(np.asarray(np.linalg.solve(precision, scores), np.float64), precision)
+    efficiency = float((pulls.sum() - overlap.trace()) / (pulls @ (1 - weights)))
+    return DayFit(np.asarray(np.linalg.solve(precision, scores), np.float64), precision, efficiency)
 
 
-def _is_connected(overlap: Floats) -> bool:
-    reached = newest = np.arange(len(overlap)) == 0
+def is_connected(pulls: Floats) -> bool:
+    ran = pulls > 0
+    reached = newest = np.arange(ran.shape[1]) == 0
     while newest.any():
-        newest = overlap[newest].any(axis=0) & ~reached
+        newest = ran[ran[:, newest].any(axis=1)].any(axis=0) & ~reached
         reached = reached | newest
     return bool(reached.all())

@@ -8,6 +8,7 @@ import numpy as np
 from bandit_gym.data.forms.days import Days
 from bandit_gym.data.forms.units import Units
 from bandit_gym.inference.moments import Moments, pooled, single_pulls
+from bandit_gym.inference.sequences import KAPPA
 from bandit_gym.protocol import Floats, Ints
 
 
@@ -24,6 +25,8 @@ class Sample:
     """These can be known where the days' rewards are not."""
     user: str | None = None
     """The column of the units."""
+    kappa: float = KAPPA
+    """The weight of a sequence's mixture, in observations. A unit weighs as much as its pulls."""
 
     @property
     def days(self) -> Moments | None:
@@ -46,4 +49,5 @@ def sample_of_units(
         cells = first[has_pulls] * n_arms + own
         by_day[each.column.name] = pooled(means, cells, (len(each.labels), n_arms))
     is_rate = bool(((means.means == 0) | (means.means == 1)).all())
-    return Sample(pooled(means, own, (n_arms,)), is_rate, by_day, user=units.column.name)
+    totals, kappa = pooled(means, own, (n_arms,)), KAPPA * len(own) / rewards.pulls.sum()
+    return Sample(totals, is_rate, by_day, user=units.column.name, kappa=max(float(kappa), 1.0))

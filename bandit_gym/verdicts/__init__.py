@@ -1,0 +1,1 @@
+"""What a table of arms can bear: its doubts, its ranges and its winner."""
