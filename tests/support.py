@@ -35,7 +35,7 @@ FRUIT = pd.DataFrame(
     }
 )
 NEEDED_BY_ENV = {
-    "Bandit-Data-v0": {"data": AB_TABLE},
+    "Bandit-Data-v0": {"data": AB_TABLE, "plan": [2, 2, 1]},
     "Bandit-Table-v0": {"data": ROUNDS},
     "Bandit-Classification-v0": {"data": FRUIT, "label": "kind"},
 }
@@ -60,7 +60,13 @@ def public_modules():
 
 
 def arguments_for(env_id, **arguments):
-    return NEEDED_BY_ENV.get(env_id, {}) | arguments
+    needed = {} if "data" in arguments and env_id == "Bandit-Data-v0" else NEEDED_BY_ENV
+    return needed.get(env_id, {}) | arguments
+
+
+def as_first_released(env_id):
+    """The arguments that pinned draws and pulls were made with."""
+    return arguments_for(env_id, **({"means": "observed"} if env_id == "Bandit-Data-v0" else {}))
 
 
 def make(env_id, **arguments):

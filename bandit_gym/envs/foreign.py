@@ -57,8 +57,10 @@ class Foreign(Task):
             problem.n_arms, problem.horizon if horizon is None else horizon, **fields_of(problem)
         )
         if isinstance(sample.unwrapped, BanditEnv):
-            self.measures = sample.unwrapped.task.measures
-            require_one_problem(sample, sample.unwrapped.task, self.horizon)
+            task = sample.unwrapped.task
+            self.measures, self.doubts = task.measures, task.doubts
+            self.may_be_equal = task.may_be_equal
+            require_one_problem(sample, task, self.horizon)
 
     def fresh_env(self) -> gym.Env[Any, Any]:
         if isinstance(self.source, gym.Env):

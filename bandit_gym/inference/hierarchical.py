@@ -157,9 +157,8 @@ def narrowed_grids(density: Callable[[Floats], Floats], rows: int) -> Floats:
 class NormalModel(HierarchicalModel):
     """A flat prior on c, and each mean ~ N(c, s² / κ), where s² is the pooled variance."""
 
-    def __init__(self, pulls: Floats, means: Floats, variances: Floats) -> None:
-        pooled = pooled_variance(pulls, variances)
-        self.means, self.errors = means, reward_variances(pulls, variances) / pulls
+    def __init__(self, pulls: Floats, means: Floats, variances: Floats, pooled: float) -> None:
+        self.means, self.errors = means, np.fmax(np.where(pulls > 1, variances, 0), pooled) / pulls
         self.spreads = pooled / concentrations(float(pulls.mean()))
         """τ², for each κ."""
         self.centres, self.precisions, logs = np.empty((3, len(self.spreads)))
@@ -206,6 +205,9 @@ def rate_model(successes: ArrayLike, failures: ArrayLike) -> RateModel:
     return RateModel(np.asarray(successes, float), np.asarray(failures, float))
 
 
-def normal_model(pulls: ArrayLike, means: ArrayLike, variances: ArrayLike) -> NormalModel:
+def normal_model(
+    pulls: ArrayLike, means: ArrayLike, variances: ArrayLike, pooled: float | None = None
+) -> NormalModel:
     """The model of arms with real rewards, from their sample variances. Each needs a pull."""
-    return NormalModel(*(np.asarray(each, float) for each in (pulls, means, variances)))
+    pulls, means, variances = (np.asarray(each, float) for each in (pulls, means, variances))
+    return NormalModel(pulls, means, variances, pooled or pooled_variance(pulls, variances))

@@ -4,6 +4,7 @@ import shlex
 from typing import Any
 
 from bandit_gym.arguments import literal_or_text
+from bandit_gym.race.plan.defaults import chosen_arguments
 from bandit_gym.race.plan.sweep import RULES
 
 
@@ -17,7 +18,7 @@ def command_for(experiment: dict[str, Any]) -> str:
     }
     if experiment["checkpoints"] != "linear":
         settings["checkpoints"] = experiment["checkpoints"]
-    env, env_kwargs, sweep = (experiment[name] for name in ("env", "env_kwargs", "sweep"))
+    env, env_kwargs, sweep = experiment["env"], chosen_arguments(experiment), experiment["sweep"]
     has_objects = any(str(each).startswith("<") for each in (env, *env_kwargs.values()))
     if has_objects or any(label != text for label, text in texts.items()):
         agents = {label: text or "<your object>" for label, text in texts.items()}

@@ -10,6 +10,7 @@ from bandit_gym.race.plan.sweep import changes_task, name_with
 from bandit_gym.race.results.standings import breaks_delta, by_task, standings, task_part
 from bandit_gym.race.results.tables import Tables
 from bandit_gym.report.choices import Choices, Series, as_list
+from bandit_gym.report.headline import headline
 from bandit_gym.report.lead import lead_in_words
 from bandit_gym.report.ranking import (
     directions,
@@ -19,7 +20,7 @@ from bandit_gym.report.ranking import (
     with_intervals,
 )
 from bandit_gym.report.tex import escaped, with_mathematics
-from bandit_gym.report.text import headline, one_line
+from bandit_gym.report.text import one_line
 from bandit_gym.report.winners import winners_in_words
 
 ARROWS = {"lower": r" $\downarrow$", "higher": r" $\uparrow$", None: ""}

@@ -6,28 +6,35 @@ from typing import Any, TypeAlias
 from bandit_gym.engine.measures import Measure
 from bandit_gym.race.results.standings import by_task, rows_by_label
 from bandit_gym.race.results.tables import ENDS, Tables
+from bandit_gym.report.answers import remarks
+from bandit_gym.report.headline import headline
 from bandit_gym.report.ranking import has_interval, with_intervals
-from bandit_gym.report.text import headline, one_line, to_same_place
+from bandit_gym.report.text import one_line, to_same_place
 
 Row: TypeAlias = dict[Any, Any]
 
 CLOSE_CALL = "a close call, which another seed may decide the other way"
+IN_DOUBT = "This race names no gain and no winner, because there are doubts about its table."
 
 
 def lead_in_words(tables: Tables) -> list[str]:
     """For a race on one task: the verdict, the figure that it rests on, and the task's notes."""
+    if tables.doubts:
+        return [IN_DOUBT, *remarks((one_line(each, len(each)) for each in tables.doubts), ())]
     if (measure := tables.lead) is None:
         return []
     rows = evidence(tables, measure)
     row = deciding(rows, measure)
     mean, low, high = to_same_place([row[name] for name in measure.columns])
     interval = f" (95% interval {low} to {high})" if has_interval(measure, row) else ""
-    lines = [
-        verdict(tables, measure),
-        f"With {one_line(row['agent'], 200)}, the {titled(tables, measure)} is {mean}"
-        f" over {tables.experiment['horizon']:,} pulls{interval}.",
-    ]
-    if row["runs"] >= measure.least_runs:
+    lines = [verdict(tables, measure)]
+    if tables.has_verdict or interval:
+        lines.append(
+            f"With {one_line(row['agent'], 200)}, the {titled(tables, measure)}"
+            f" {'is' if tables.has_verdict else 'is estimated at'} {mean}"
+            f" over {tables.experiment['horizon']:,} pulls{interval}."
+        )
+    if row["runs"] >= measure.least_runs and tables.has_verdict:
         close = f" That is {CLOSE_CALL}." if row["is_close"] else ""
         lines.append(f"It is ahead in {row['ahead']:,} of {row['runs']:,} runs.{close}")
         above = [one_line(each["agent"], 200) for each in rows if each[measure.low] > 0]
@@ -43,7 +50,7 @@ def lead_in_words(tables: Tables) -> list[str]:
 
 def leads_in_words(tables: Tables) -> list[str]:
     """The same for any race. In a sweep, each task's lines follow its headline."""
-    tasks = by_task(tables) if tables.lead else []
+    tasks = by_task(tables) if tables.lead or tables.doubts else []
     if len(tasks) == 1:
         return lead_in_words(tasks[0])
     return [line for task in tasks for line in (headline(task.experiment), *lead_in_words(task))]
@@ -51,7 +58,7 @@ def leads_in_words(tables: Tables) -> list[str]:
 
 def verdict(tables: Tables, measure: Measure) -> str:
     row, claim = deciding(evidence(tables, measure), measure), f"a {measure.label}"
-    if row["runs"] < measure.least_runs:
+    if row["runs"] < measure.least_runs and tables.has_verdict:
         return (
             f"These runs are too few to say whether this table shows {claim} over"
             f" {measure.baseline}: that takes {measure.least_runs:,}."
@@ -66,7 +73,8 @@ def evidence(tables: Tables, measure: Measure) -> list[Row]:
     for row in rows:
         row["ahead"] = int((runs[row["agent"]][measure.name] > 0).sum())
         error = math.sqrt(tail * (1 - tail) / row["runs"])
-        row["is_close"] = abs(1 - row["ahead"] / row["runs"] - tail) <= 2 * error
+        is_far = row["ahead"] == row["runs"] and 3 * row[measure.low] > row[measure.high]
+        row["is_close"] = not is_far and abs(1 - row["ahead"] / row["runs"] - tail) <= 2 * error
     return [row for row in rows if row["runs"] >= measure.least_runs] or rows
 
 
@@ -81,5 +89,6 @@ def deciding(rows: list[Row], measure: Measure) -> Row:
 
 def titled(tables: Tables, measure: Measure) -> str:
     """The measure's title, with its unit if it has one."""
-    unit = tables.about(measure).get("unit")
-    return f"{measure.title} in '{one_line(unit, 40)}'" if unit else measure.title
+    about = tables.about(measure)
+    title = "drop" if about.get("is_drop") else measure.title
+    return f"{title} in '{one_line(about['unit'], 40)}'" if about.get("unit") else measure.title

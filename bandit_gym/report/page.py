@@ -19,10 +19,11 @@ from bandit_gym.race.results.sweep_lines import sweep_lines
 from bandit_gym.race.results.tables import Tables, interval_of
 from bandit_gym.report.command import command_for
 from bandit_gym.report.curve_plot import last_round_shown, round_title
+from bandit_gym.report.headline import headline
 from bandit_gym.report.lead import lead_in_words, titled
 from bandit_gym.report.palette import styles_for
 from bandit_gym.report.ranking import directions, ranking_cells, verdicts
-from bandit_gym.report.text import distinct, headline
+from bandit_gym.report.text import distinct
 from bandit_gym.report.winners import winners_in_words
 
 PERCENTILES = [0, 5, 25, 50, 75, 95, 100]

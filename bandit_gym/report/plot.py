@@ -1,6 +1,5 @@
 """A race as a figure: which kind it gets, and how its panels are laid out."""
 
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -17,12 +16,12 @@ from bandit_gym.report.bands import band_for, final_intervals, with_band
 from bandit_gym.report.choices import USUAL, Choices, all_series
 from bandit_gym.report.curve_plot import BAND_ROOM, draw_curves, tasks_of
 from bandit_gym.report.figures import SIZE, literal, new_figure, pyplot_figure, save_figure, tidy
-from bandit_gym.report.lead import titled, verdict
+from bandit_gym.report.headline import headline
+from bandit_gym.report.lead import IN_DOUBT, titled, verdict
 from bandit_gym.report.looks import lines_for, names_for
 from bandit_gym.report.lower_bound import constant_of
 from bandit_gym.report.scales import add_title, name_axis, set_log, warn_of_hidden
 from bandit_gym.report.sweep_plot import draw_panels, draw_sweep, sweep_size
-from bandit_gym.report.text import headline
 
 # Among many agents, curves this many times above the median would flatten the rest.
 CROWD, HEADROOM = 6, 3
@@ -80,7 +79,8 @@ def draw_race(
     close.set_ylabel("")
     whole.set_title("all agents", loc="left", fontsize="medium")
     close.set_title("the leaders, close up", loc="left", fontsize="medium")
-    figure.suptitle(literal(headline(tables.experiment)), x=0.01, ha="left")
+    title = headline(tables.experiment) + (f"\n{IN_DOUBT}" if tables.doubts else "")
+    figure.suptitle(literal(title), x=0.01, ha="left")
 
 
 def top_of(leaders: pd.DataFrame, measure: Measure) -> float:
@@ -95,7 +95,9 @@ def draw_measure(tables: Tables, axes: Axes, measure: Measure, choices: Choices)
     if choices.labels is None:
         task, *others = tasks_of(tables, choices.series(tables))
         title = task.experiment["env"] if others else headline(task.experiment)
-        if measure.baseline and not others and choices.agents is None:
+        if task.doubts:
+            title += f"\n{IN_DOUBT}"
+        elif measure.baseline and not others and choices.agents is None:
             title += f"\n{verdict(task, measure)}"
         add_title(axes, title)
 
@@ -130,7 +132,8 @@ def save_race(tables: Tables, path: Path) -> None:
     """For each of a sweep's first tasks, a curve, and the measures that have none but vary."""
     finals = (m for m in tables.measures if not m.table and tables.runs[m.name].nunique() > 1)
     shown = dict.fromkeys(filter(None, [tables.lead, tables.first_curve, *finals]))
-    panels = list(product(by_task(tables), shown))[:MOST_PANELS]
+    panels = [(task, m) for task in by_task(tables) for m in shown if m in task.measures]
+    panels = panels[:MOST_PANELS]
     heights = [height_of(*panel) for panel in panels]
     figure = new_figure((SIZE[0], sum(heights)))
     rows = figure.subfigures(len(panels), squeeze=False, height_ratios=heights)[:, 0]

@@ -6,12 +6,12 @@ from bandit_gym.race.results.standings import by_task, standings
 from bandit_gym.race.results.tables import Tables
 from bandit_gym.report.answers import Part, Table
 from bandit_gym.report.figures import SIZE, new_figure
+from bandit_gym.report.headline import headline
 from bandit_gym.report.lead import lead_in_words
 from bandit_gym.report.notebook import as_html
 from bandit_gym.report.plot import draw_race, height_of
 from bandit_gym.report.ranking import directions, ranking_cells, verdicts
 from bandit_gym.report.sweep_plot import sweep_figure
-from bandit_gym.report.text import headline
 from bandit_gym.report.winners import winners_in_words
 
 MOST_TASKS, MOST_ROWS = 8, 60

@@ -9,7 +9,6 @@ import pandas as pd
 from bandit_gym.engine.measures import Measure
 from bandit_gym.inference.intervals import margin
 from bandit_gym.inference.ranks import LEAST_RUNS
-from bandit_gym.race.results.standings import MANY_RUNS
 from bandit_gym.race.results.tables import Tables, interval_of
 from bandit_gym.report.stopping import stopping_notes
 from bandit_gym.report.text import distinct, figure, has_spread, listed, to_same_place, with_margin
@@ -44,7 +43,7 @@ def ranking_cells(tables: Tables, standings: pd.DataFrame) -> dict[str, list[str
         "agent": list(summary["agent"]),
         "runs": [f"{runs:,}" for runs in summary["runs"]],
         **dict(map(column, filter(None, [tables.lead, first]))),
-        "behind leader": ["", *map(behind, places[1:])],
+        "behind leader": ["", *map(behind, places[1:])] if tables.has_verdict else [],
         "median": [] if first.is_flag else list(map(figure, standings["median"])),
         "95th": [] if first.is_flag else list(map(figure, standings["p95"])),
         "lower bound" if tables.experiment["delta"] else "bound": list(
@@ -82,8 +81,8 @@ def with_intervals(measure: Measure, rows: Sequence[Mapping[Any, Any]]) -> list[
 
 
 def has_interval(measure: Measure, row: Mapping[Any, Any]) -> bool:
-    """The quantiles of a few runs that are all alike would claim that there is no doubt."""
-    return bool(row[measure.high] > row[measure.low] or row["runs"] >= MANY_RUNS)
+    """The quantiles of a few runs would claim too much."""
+    return bool(row["runs"] >= measure.least_runs and not math.isnan(row[measure.low]))
 
 
 def directions(tables: Tables) -> str:
@@ -103,7 +102,12 @@ def directions(tables: Tables) -> str:
 def verdicts(tables: Tables, standings: pd.DataFrame) -> list[str]:
     """What the runs show, and what a reader must know beside the table."""
     summary = tables.summary
-    notes = [*leader_notes(standings), *few_runs_notes(tables, standings), *stopping_notes(tables)]
+    if tables.has_verdict:
+        notes = [*leader_notes(standings), *few_runs_notes(tables, standings)]
+    else:
+        cause = "is in doubt" if tables.doubts else "does not show that its arms differ"
+        notes = [f"The table {cause}, so no agent or setting is named as better than another."]
+    notes += stopping_notes(tables)
     for measure in (each for each in tables.measures if each.interval == "runs"):
         notes.append(
             f"The interval of the {measure.label} holds 95% of the runs: the table's doubt and the"
@@ -111,7 +115,7 @@ def verdicts(tables: Tables, standings: pd.DataFrame) -> list[str]:
         )
         if few := list(summary["agent"][summary["runs"] < measure.least_runs]):
             notes.append(
-                f"With fewer than {measure.least_runs:,} runs that interval tends to be too short:"
+                f"That interval takes {measure.least_runs:,} runs, so there is none for"
                 f" {listed(few)}."
             )
     if (wanted := tables.experiment["measures"][0]["label"]) != (used := tables.ranked_by.label):

@@ -18,11 +18,11 @@ from bandit_gym.race.results.tables import Tables
 from bandit_gym.report.bands import band_for, final_intervals, with_band
 from bandit_gym.report.choices import USUAL, Choices, Series, all_series
 from bandit_gym.report.figures import literal, new_figure, tidy
-from bandit_gym.report.lead import titled
+from bandit_gym.report.lead import IN_DOUBT, titled
 from bandit_gym.report.legend import add_legend
 from bandit_gym.report.looks import MARKERS, bound_line, lines_for, names_for
 from bandit_gym.report.lower_bound import LABEL, constant_of
-from bandit_gym.report.scales import name_axis, set_log, warn_of_hidden
+from bandit_gym.report.scales import add_title, name_axis, set_log, warn_of_hidden
 from bandit_gym.report.text import distinct, one_line
 
 
@@ -49,6 +49,8 @@ def draw_panels(tables: Tables, panels: list[Axes], measure: Measure, choices: C
         raise InputError(f"log={choices.log!r} needs swept numbers above 0; the sweep is {sweep}")
     for name, axes in zip(sweep, panels, strict=True):
         draw_panel(tables, name, axes, measure, choices)
+    if choices.labels is None and all(task.doubts for task in by_task(tables)):
+        add_title(panels[0], IN_DOUBT)
 
 
 def is_positive(values: list[Any]) -> bool:

@@ -10,9 +10,10 @@ from rich.text import Text
 
 from bandit_gym.race.results.standings import by_task, standings
 from bandit_gym.race.results.tables import Tables
+from bandit_gym.report.headline import headline
 from bandit_gym.report.lead import lead_in_words
 from bandit_gym.report.ranking import directions, ranking_cells, verdicts
-from bandit_gym.report.text import distinct, headline, one_line
+from bandit_gym.report.text import distinct, one_line
 from bandit_gym.report.winners import winners_in_words
 
 ARMS_SHOWN = 3
@@ -54,6 +55,8 @@ def task_ranking(tables: Tables, width: int) -> Iterator[RenderableType]:
 
 
 def most_pulled(tables: Tables) -> list[str]:
+    if not tables.has_verdict:
+        return []
     leader = tables.summary["agent"].iloc[0]
     arms = tables.arms[tables.arms["agent"] == leader].nlargest(ARMS_SHOWN, "pulls")
     shares = arms["pulls"] / tables.arms["pulls"][tables.arms["agent"] == leader].sum()

@@ -4,11 +4,8 @@ import math
 import unicodedata
 from collections.abc import Sequence
 from itertools import takewhile
-from pathlib import PurePath
-from typing import Any
 
 from bandit_gym.inference.ranks import ROUNDING
-from bandit_gym.protocol import DYNAMIC_REGRET
 
 
 def one_line(name: str, width: int = 60) -> str:
@@ -97,37 +94,3 @@ def is_ordinary(value: float) -> bool:
 
 def decimals(value: float, digits: int) -> int:
     return max(0, digits - 1 - math.floor(math.log10(abs(value)))) if value else 0
-
-
-def headline(experiment: dict[str, Any]) -> str:
-    """The task in a line."""
-    # What a sweep varies tells its tasks apart, so that part is never cut.
-    swept, kwargs = experiment["agents"][0]["swept"], experiment["env_kwargs"]
-    given = ", ".join(
-        f"{name}={PurePath(value).name if name == 'data' else value}"
-        for name, value in kwargs.items()
-        if f"env.{name}" not in swept
-    )
-    varied = [f"{name}={value}" for name, value in kwargs.items() if f"env.{name}" in swept]
-    parts = [one_line(given, 70), *(one_line(each, len(each)) for each in varied)]
-    settings = ", ".join(filter(None, parts))
-    task = f"{experiment['env']} ({settings})" if settings else experiment["env"]
-    facts = [f"{experiment['horizon']:,} pulls"]
-    if experiment["delta"]:
-        facts = [
-            f"best arm at delta {experiment['delta']:g}",
-            f"{experiment['threshold']} threshold",
-        ]
-    elif experiment["goal"] == "best-arm":
-        facts = [f"best arm in {facts[0]}"]
-    if experiment["regret"] == DYNAMIC_REGRET:
-        facts.append(DYNAMIC_REGRET)
-    if experiment["epsilon"]:
-        facts.append(f"epsilon {experiment['epsilon']:g}")
-    if (experiment["update_every"] or 1) > 1:
-        facts.append(f"updates every {experiment['update_every']:,}")
-    if experiment["delay"]:
-        facts.append(f"delay {experiment['delay']:,}")
-    if experiment["random_delay"]:
-        facts.append("random delays")
-    return f"{task}: {', '.join(facts)}, seed {experiment['seed']}"

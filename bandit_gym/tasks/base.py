@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal, Protocol, TypeAlias
 
@@ -29,9 +29,11 @@ class Difference:
     least_runs: int
     """The runs that it takes to see that spread."""
     unit: str
-    notes: tuple[str, ...]
+    is_drop: bool = False
+    """Whether it counts how much less there was of the unit."""
+    notes: tuple[str, ...] = ()
     """Sentences to be shown with it."""
-    figures: Mapping[str, float]
+    figures: Mapping[str, float] = field(default_factory=dict)
     """The numbers behind them, by name."""
 
 
@@ -60,6 +62,10 @@ class Task(ABC):
     """How the task read the user's table, if it has one."""
     digest = ""
     """A hash of that table."""
+    doubts: tuple[str, ...] = ()
+    """Why no conclusion can be drawn from that table. A race on it then has no verdict."""
+    may_be_equal = False
+    """Whether the table leaves it open that its arms are all equal, so that any lead is noise."""
     code = ""
     """A hash of the task's code, if that is the user's."""
     measures: Mapping[str, Literal["lower", "higher"] | Difference | None] = {}

@@ -2,14 +2,12 @@
 
 import inspect
 import math
-import warnings
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from bandit_gym.arguments import refuse_unknown
 from bandit_gym.data.files.options import ReadOptions
-from bandit_gym.data.forms.arm_table import ArmTable
-from bandit_gym.errors import DataWarning, InputError
+from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats
 
 Arrays = TypeVar("Arrays")
@@ -23,10 +21,7 @@ def read_for(task: object, reader: Callable[..., Arrays], data: Any, **arguments
     refuse_unknown("it", arguments, known)
     if data is None:
         raise InputError("it has no default table: pass --data FILE, or data= a path or DataFrame")
-    table = reader(data, **arguments)
-    for warning in (*table.doubts, *table.warnings) if isinstance(table, ArmTable) else ():
-        warnings.warn(warning, DataWarning, stacklevel=3)
-    return table
+    return reader(data, **arguments)
 
 
 def reward_range(rewards: Floats) -> tuple[float, float]:

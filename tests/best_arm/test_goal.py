@@ -221,7 +221,8 @@ def test_a_task_of_your_own_enters_until_its_means_move(request):
 
 def test_a_tables_rates_have_their_lower_bound():
     goal = {"goal": "best-arm", "delta": 0.1, "runs": 2, "compile": False}
-    results = race("Bandit-Data-v0", ["top-two"], env_kwargs={"data": AB_TABLE}, **goal)
+    table = {"data": AB_TABLE, "means": "observed"}
+    results = race("Bandit-Data-v0", ["top-two"], env_kwargs=table, **goal)
     time = bandit_gym.theory.characteristic_time([0.1, 0.3, 0.15])
     assert results.summary["bound"][0] == pytest.approx(time * 0.8 * np.log(9))
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import AGENT_TEXTS, ENV_IDS, arguments_for, race
+from support import AGENT_TEXTS, ENV_IDS, as_first_released, race
 
 from bandit_gym import CannotPlay
 
@@ -35,7 +35,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::bandit_gym.agents.UnfamiliarTas
 def digests(name):
     (env_id, _, rule), found = name.partition(" "), {}
     for text in AGENT_TEXTS:
-        settings = {"env_kwargs": arguments_for(env_id), "horizon": HORIZONS.get(text, 120)}
+        settings = {"env_kwargs": as_first_released(env_id), "horizon": HORIZONS.get(text, 120)}
         settings |= RULES[rule]
         if (text, env_id) == ("lin-elimination", "Bandit-Linear-v0"):
             settings |= {"env_kwargs": UNTIED, "horizon": 3000}

@@ -26,7 +26,7 @@ FRAGILE = """
 def test_a_race_on_a_users_table_writes_everything_under_runs(command, tmp_path):
     AB_TABLE.assign(variant=["old", "[/bold] new", "x"]).to_csv(tmp_path / "ab.csv", index=False)
     words = "train --data ab.csv --agents ucb ppo --runs 10 --rl-runs 2 --horizon 2e2 --jobs 1"
-    status, printed, _ = command(*words.split())
+    status, printed, _ = command(*words.split(), "--env-kwargs", "plan=[2,2,1]")
     (out,) = (tmp_path / "runs").iterdir()
     assert status == 0
     for text in ("conversions", "[/bold] new", "±", "--rl-runs", "tensorboard --logdir"):

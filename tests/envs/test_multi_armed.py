@@ -84,7 +84,7 @@ def test_names_and_the_prior_follow_shuffled_arms():
 @pytest.mark.parametrize("shuffle", [False, True])
 def test_a_log_is_resampled_arm_by_arm(shuffle):
     log = pd.DataFrame({"arm": ["a"] * 40 + ["b"] * 40, "reward": [1, 2, 2, 7] * 10 + [-3] * 40})
-    env = make("Bandit-Data-v0", data=log, horizon=8000, shuffle=shuffle)
+    env = make("Bandit-Data-v0", data=log, means="observed", horizon=8000, shuffle=shuffle)
     env.reset(seed=2)
     a, b = map(env.unwrapped.arm_names.index, "ab")
     values, counts = np.unique(rewards_of(env, [a] * 8000, seed=2), return_counts=True)
@@ -107,7 +107,7 @@ def test_posterior_rates_are_drawn_anew_and_really_paid():
 
 def test_warns_when_the_table_cannot_tell_the_best_arm():
     with pytest.warns(DataWarning, match="shrunk"):
-        make("Bandit-Data-v0", data=AB_TABLE.assign(conversions=[40, 43, 10]))
+        make("Bandit-Data-v0", data=AB_TABLE.assign(conversions=[40, 43, 10]), means="observed")
 
 
 @pytest.mark.parametrize(

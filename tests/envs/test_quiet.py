@@ -16,7 +16,7 @@ def test_the_library_prints_nothing_and_keeps_how_a_table_was_read(env_id, capsy
 
 def test_a_doubt_is_still_a_warning():
     with pytest.warns(DataWarning, match="cannot tell its best arm"):
-        make("Bandit-Data-v0", data=AB_TABLE.assign(conversions=[40, 41, 20]))
+        make("Bandit-Data-v0", data=AB_TABLE.assign(conversions=[40, 41, 20]), means="observed")
 
 
 def test_train_prints_it_once_for_a_whole_sweep(command, tmp_path):

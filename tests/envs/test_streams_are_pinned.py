@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import ENV_IDS, make
+from support import ENV_IDS, as_first_released, make
 
 PINS = Path(__file__).with_name("pinned_streams.json")
 
 
 def short_trajectory(env_id):
     """Each step's reward, regret and summed observation, in a seeded episode and the next."""
-    env, rows = make(env_id), []
+    env, rows = make(env_id, **as_first_released(env_id)), []
     for seed in (7, None):
         env.reset(seed=seed)
         for step in range(6):

@@ -28,7 +28,8 @@ TIED = [
 @pytest.mark.filterwarnings("ignore::bandit_gym.DataWarning")
 @pytest.mark.parametrize(("name", "arguments"), TIED, ids=[name for name, _ in TIED])
 def test_all_tied_arms_are_best(name, arguments):
-    env = make(f"Bandit-{name}-v0", horizon=30, **arguments)
+    as_written = {"means": "observed"} if name == "Data" else {}
+    env = make(f"Bandit-{name}-v0", horizon=30, **arguments | as_written)
     env.reset(seed=0)
     infos = [env.step(step % env.action_space.n)[4] for step in range(30)]
     assert {(info["is_best"], info["best_arm"]) for info in infos} == {(True, 0)}

@@ -103,7 +103,7 @@ def test_an_argument_of_the_env_is_known_by_its_contents(kind):
 
     play([0.9, 0.1], runs=2)
     play([0.9, 0.1], runs=3)
-    with pytest.raises(InputError, match="its env_kwargs is"):
+    with pytest.raises(InputError, match="its env_kwargs have means="):
         play([0.5, 0.4], runs=4)
 
 

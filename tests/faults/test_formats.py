@@ -95,7 +95,7 @@ def test_it_takes_another_agent_and_keeps_its_own_batches(old):
     experiment = bandit_gym.load(old).experiment
     assert experiment == results.experiment
     assert (experiment["format"], experiment["earlier_versions"]) == (
-        2,
+        3,
         [before.experiment["versions"]],
     )
 
@@ -133,7 +133,7 @@ def test_every_batch_of_an_object_is_replayed_after_an_upgrade(monkeypatch):
 def test_a_copy_of_it_is_saved_in_todays_format(old):
     bandit_gym.load(old).save("copy")
     copy = bandit_gym.load("copy")
-    assert copy.experiment["format"] == 2
+    assert copy.experiment["format"] == 3
     pd.testing.assert_frame_equal(copy.curves, bandit_gym.load(old).curves)
 
 

@@ -111,14 +111,14 @@ def test_a_table_that_does_not_show_its_noise_is_refused(pulls, variances, messa
 
 
 def test_the_headline_test(real_data):
-    model = model_of(read_arms(real_data / "headline-experiment-impressions.csv", arm="hed"))
+    model = Data(real_data / "headline-experiment-impressions.csv", arm="hed").model
     assert 100 * model.chance_equal == pytest.approx(2.49, abs=0.005)
     assert 100 * model.shrunk_means == pytest.approx([1.005, 0.690, 0.964, 0.542], abs=0.0005)
 
 
 def test_the_open_bandit_log_as_a_finished_test(real_data):
     table = read_arms(real_data / "obd_random.csv", arm="item_id", reward="click")
-    model = model_of(table)
+    model = model_of(table, table.sample.totals)
     assert model.chance_equal == pytest.approx(0.6055, abs=5e-5)
     assert 10_000 * (table.means.max() - table.means.mean()) == pytest.approx(225.3, abs=0.05)
     worlds = model.draw(np.random.default_rng(0), 8000)

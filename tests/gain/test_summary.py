@@ -13,6 +13,7 @@ from support import AB_TABLE, browser_page, make, race
 import bandit_gym
 from bandit_gym import DataWarning, InputError
 from bandit_gym.race.plan.race import plan_race
+from bandit_gym.race.results.tables import interval_over_runs
 from bandit_gym.report.lead import lead_in_words, leads_in_words
 from bandit_gym.report.terminal import ranking
 from bandit_gym.report.text import to_same_place
@@ -51,7 +52,10 @@ def with_gains(results, *gains):
     summary = results.summary.assign(
         runs=list(map(len, gains)), gain=list(map(np.mean, gains)), gain_low=low, gain_high=high
     )
-    return replace(results, runs=runs, summary=summary)
+    listed = [each | {"may_be_equal": False} for each in results.experiment["agents"]]
+    return replace(
+        results, runs=runs, summary=summary, experiment=results.experiment | {"agents": listed}
+    )
 
 
 def behind_in(count, runs=1000):
@@ -62,7 +66,7 @@ def test_the_summary_has_the_mean_and_the_quantiles_over_runs(results):
     assert list(results.summary)[-4:] == ["seconds", "gain", "gain_low", "gain_high"]
     for row in results.summary.to_dict("records"):
         gains = results.runs["gain"][results.runs["agent"] == row["agent"]]
-        expected = gains.mean(), *np.quantile(gains, [0.025, 0.975])
+        expected = gains.mean(), *np.quantile(gains, [0.025, 0.975], method="weibull")
         assert (row["gain"], row["gain_low"], row["gain_high"]) == pytest.approx(expected)
     assert results.about(results.lead)["chance_equal"] == pytest.approx(0.2146, abs=5e-5)
 
@@ -109,12 +113,14 @@ def test_the_plot_draws_the_quantiles(results):
     ("gains", "verdict", "named", "also"),
     [
         ((behind_in(0), behind_in(500)), SHOWS, 0, "ahead in 1,000 of 1,000 runs."),
+        ((behind_in(0, 40), behind_in(0, 8)), SHOWS, 0, "ahead in 40 of 40 runs."),
+        ((np.arange(1, 41), behind_in(0, 8)), SHOWS, 0, "a close call"),
         ((behind_in(20), behind_in(500)), SHOWS, 0, "a close call"),
         ((behind_in(30), behind_in(500)), SHOWS_NONE, 0, "a close call"),
         ((behind_in(100), behind_in(0)), SHOWS, 1, "ranks higher, but its interval reaches 0"),
         ((behind_in(100), behind_in(20)), SHOWS_NONE, 0, "above 0, by a close call"),
         ((behind_in(0, 8), behind_in(100)), SHOWS_NONE, 1, "ahead in 900 of 1,000 runs."),
-        ((behind_in(0, 399), behind_in(0, 8)), "These runs are too few", 0, CHANCE),
+        ((behind_in(0, 39), behind_in(0, 8)), "These runs are too few", 0, CHANCE),
     ],
 )
 def test_the_verdict(results, gains, verdict, named, also):
@@ -129,18 +135,34 @@ def test_a_small_end_of_an_interval_keeps_its_sign():
     assert to_same_place([1234.5, 0.004, -0.0, np.nan]) == ["1,234", "0.004", "0", ""]
 
 
-def test_400_runs_are_the_least_by_default_and_fewer_give_a_warning():
-    def runs(means, **settings):
-        kwargs = {"data": AB_TABLE, "means": means, "horizon": 10**6}
-        return plan_race("Bandit-Data-v0", ["etc"], env_kwargs=kwargs, **settings).runs
+def test_a_large_table_gets_the_runs_that_an_interval_needs():
+    def runs(means):
+        kwargs = {"data": AB_TABLE, "means": means, "horizon": 10**6, "plan": [2, 2, 1]}
+        return plan_race("Bandit-Data-v0", ["etc"], env_kwargs=kwargs).runs
 
-    with warnings.catch_warnings(action="error"):
-        assert (runs("observed"), runs("shrunk"), runs("observed", runs=3)) == (20, 400, 3)
-    with pytest.warns(DataWarning, match="at least 400 runs.*etc has 399"):
-        runs("shrunk", runs=399)
+    assert (runs("observed"), runs("shrunk")) == (20, 40)
 
 
-@pytest.mark.filterwarnings("ignore:An interval over runs")
+@pytest.mark.filterwarnings("ignore:the best arms tie")
+def test_runs_that_may_tie_count_at_their_cap_in_the_default_runs():
+    table = {"data": EQUAL.assign(sales=[100, 135]), "successes": "sales"}
+    goal = {"env_kwargs": table, "goal": "best-arm", "delta": 0.1}
+    tied, apart = (plan_race("Bandit-Data-v0", ["top-two"], epsilon=e, **goal) for e in (0, 1e-6))
+    assert tied.runs < apart.runs
+
+
+def test_too_few_runs_have_no_interval():
+    summary = shrunk_race(EQUAL, reading={"successes": UNIT}, runs=39).summary
+    assert summary[["gain_low", "gain_high"]].isna().all(axis=None)
+
+
+def test_the_interval_of_few_runs_holds_95_percent_of_later_runs(results):
+    rng, task = np.random.default_rng(0), make("Bandit-TwoArm-v0").unwrapped.task
+    samples = rng.random((2000, results.lead.least_runs))
+    held = [np.ptp(interval_over_runs(results.lead, each, task)) for each in samples]
+    assert np.mean(held) == pytest.approx(0.95, abs=0.003)
+
+
 def test_each_task_of_a_sweep_has_its_own_unit_and_chance(tmp_path):
     data, sweep = EQUAL.assign(sales=[10, 200]), {"env.successes": [UNIT, "sales"]}
     sweep |= {"etc.m": [1, 2]}
@@ -154,14 +176,12 @@ def test_each_task_of_a_sweep_has_its_own_unit_and_chance(tmp_path):
     assert results.summary["gain_low"].isna().all()
 
 
-@pytest.mark.filterwarnings("ignore:An interval over runs")
 def test_an_env_that_is_made_keeps_its_gain():
-    env = make("Bandit-Data-v0", means="shrunk", horizon=12)
+    env = make("Bandit-Data-v0", plan=[2, 2, 1], horizon=12)
     lines = lead_in_words(race(env, ["greedy"], runs=2))
     assert "gain in 'conversions'" in lines[1]
 
 
-@pytest.mark.filterwarnings("ignore:An interval over runs")
 def test_each_lead_of_a_sweep_names_its_feedback():
     results = shrunk_race(AB_TABLE, ["etc"], sweep={"update_every": [1, 4]}, runs=2)
     titles = [line for line in leads_in_words(results) if line.startswith("Bandit")]

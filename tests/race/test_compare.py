@@ -121,7 +121,8 @@ def test_bad_settings_are_refused(agents, settings, message):
 )
 @pytest.mark.filterwarnings("ignore::bandit_gym.DataWarning")
 def test_random_play_on_real_tables(real_data, name, arms, best, average):
-    results = race("Bandit-Data-v0", ["random"], env_kwargs={"data": real_data / name}, runs=30)
+    table = {"data": real_data / name, "means": "observed"}
+    results = race("Bandit-Data-v0", ["random"], env_kwargs=table, runs=30)
     row, horizon = row_of(results, "random"), results.experiment["horizon"]
     assert len(results.arms) == arms
     assert abs(row.cumulative_regret - horizon * (best - average)) < 4 * row.cumulative_regret_se

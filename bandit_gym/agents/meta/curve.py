@@ -13,9 +13,10 @@ from bandit_gym.api import compare
 from bandit_gym.race.plan.entrants import fitting
 from bandit_gym.race.plan.environment import make_task
 from bandit_gym.report.figures import save_figure, tidy
+from bandit_gym.report.headline import headline
 from bandit_gym.report.palette import RED, styles_for
 from bandit_gym.report.tensorboard_logs import scalars, write_log
-from bandit_gym.report.text import figure, headline
+from bandit_gym.report.text import figure
 
 CLASSICS = ("bayes-optimal", "gittins", "thompson", "ucb")
 TAG = "meta-train/cumulative_regret"

@@ -11,10 +11,9 @@ import numpy as np
 
 from bandit_gym.marks import is_compiled
 from bandit_gym.protocol import Agent, Floats
-from bandit_gym.race.plan.least_runs import least_runs
 from bandit_gym.race.plan.sweep import name_with
 from bandit_gym.registry import ADAPTERS
-from bandit_gym.tasks.base import Task
+from bandit_gym.tasks.base import Difference, Task
 
 # Work is counted as runs × horizon × arms × features.
 BATCH_WORK, LARGEST_BATCH = 10**7, 250
@@ -78,9 +77,9 @@ def likely_pulls(task: Task) -> int:
         return task.horizon
     gaps = np.sort(sample_gaps(task))[:, 1:].clip(min=max(problem.epsilon, 1e-100))
     hardness = np.median(((problem.sigma / gaps).clip(max=1e9) ** 2).sum(axis=1))
-    return int(
-        min(8 * hardness * math.log(task.n_arms / problem.delta) + task.n_arms, task.horizon)
-    )
+    usual = 8 * hardness * math.log(task.n_arms / problem.delta) + task.n_arms
+    capped = 0 if problem.epsilon else task.chance_of_a_tie * task.horizon
+    return int(min(usual + capped, task.horizon))
 
 
 def sample_gaps(task: Task) -> Floats:
@@ -98,9 +97,10 @@ def default_runs(task: Task) -> int:
     """1,000 runs, or fewer where the task is so large that they would take many minutes."""
     affordable = (runs for runs in DEFAULT_RUNS if runs * work_of_a_run(task) <= DEFAULT_WORK)
     # Stopping times vary too widely for four runs to say anything.
-    return max(
-        next(affordable, DEFAULT_RUNS[-1]), least_runs(task), 20 if task.problem.delta else 1
-    )
+    needs = [20 if task.problem.delta else 1]
+    gains = () if task.doubts else task.measures.values()
+    needs += [each.least_runs for each in gains if isinstance(each, Difference)]
+    return max(next(affordable, DEFAULT_RUNS[-1]), *needs)
 
 
 def duration_notes(entries: list[Entry]) -> list[str]:

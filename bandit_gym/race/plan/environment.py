@@ -11,6 +11,7 @@ from bandit_gym.envs.foreign import Foreign
 from bandit_gym.envs.ids import registered_ids
 from bandit_gym.errors import InputError, did_you_mean
 from bandit_gym.protocol import Problem
+from bandit_gym.race.plan.defaults import without_defaults
 from bandit_gym.race.plan.identity import code_hash
 from bandit_gym.race.plan.user_files import load_class
 from bandit_gym.tasks.base import Task
@@ -57,7 +58,8 @@ def make_task(env: Any, env_kwargs: Mapping[str, Any], problem: Problem | None) 
             {"task_class": load_class(env)[0]} if ".py:" in env else gym.spec(known_id(env)).kwargs
         )
         return with_code_hash(BanditEnv(**{**spec, **env_kwargs}).task)
-    arguments = dict(env_kwargs)
+    # They are hashed with the env.
+    arguments = without_defaults(env, env_kwargs)
     horizon = arguments.pop("horizon", None)
     if isinstance(env, gym.Env) and arguments:
         raise InputError("env_kwargs cannot change an env that is made; pass its id or a function")

@@ -15,11 +15,11 @@ from bandit_gym.errors import InputError
 from bandit_gym.protocol import Agent, Problem
 from bandit_gym.race.plan import limits
 from bandit_gym.race.plan.agent_text import Recipe, parse_agent
+from bandit_gym.race.plan.defaults import defaults_of
 from bandit_gym.race.plan.entrants import default_agents, labelled, probe
 from bandit_gym.race.plan.entry import Entry, default_runs, duration_notes, work_of_a_run
 from bandit_gym.race.plan.environment import make_task, name_of
 from bandit_gym.race.plan.identity import code_hash
-from bandit_gym.race.plan.least_runs import warn_of_few_runs
 from bandit_gym.race.plan.rules import DEFAULT_CAP, given_rules, goal_of, set_rules
 from bandit_gym.race.plan.run_curves import has_room_for_curves
 from bandit_gym.race.plan.sweep import (
@@ -39,6 +39,8 @@ OTHER_COLUMNS = ("agent", "run", "runs", "name", "bound", "seconds", "seed", "in
 class Race:
     env: str
     env_kwargs: dict[str, Any]
+    env_defaults: dict[str, Any]
+    """Those of the env's arguments that are not swept."""
     problem: Problem | None
     sweep: dict[str, list[Any]]
     entries: list[Entry]
@@ -113,13 +115,14 @@ def plan_race(
     require_room_for(entries, flag("record", record))
     for entry in entries:
         probe(entry.label, entry.agent, entry.task)
-    warn_of_few_runs(largest, {entry.label: entry.runs for entry in entries})
     notes += duration_notes(entries) if is_default_horizon else []
     settings = runs, rl_runs, seed, record, flag("compile", compile)
     measures = shared_measures(goal, tasks)
     curves = checkpoints, has_room_for_curves(entries, checkpoints, measures)
+    defaults = {name: each for name, each in defaults_of(env).items() if f"env.{name}" not in sweep}
+    name = name_of(env)
     return Race(
-        name_of(env), given, problem, sweep, entries, *settings, goal, measures, notes, *curves
+        name, given, defaults, problem, sweep, entries, *settings, goal, measures, notes, *curves
     )
 
 

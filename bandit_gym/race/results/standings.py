@@ -114,7 +114,9 @@ def pairs_of(tables: Tables) -> Pairs:
     )
     # Stopping at once takes the fewest pulls, so breaking delta loses to keeping it.
     breaks = breaks_delta(tables.summary, tables.experiment["delta"])
-    return Pairs(difference, np.where(breaks[:, None] == breaks, beats, breaks))
+    beats = np.where(breaks[:, None] == breaks, beats, breaks)
+    # With enough runs, any gap that noise put into a table would tell the agents apart.
+    return Pairs(difference, beats & tables.has_verdict)
 
 
 def in_rank_order(tables: Tables) -> Tables:
@@ -152,7 +154,7 @@ def standings(tables: Tables) -> pd.DataFrame:
                 "agent": label,
                 "paired_runs": shared,
                 "behind_leader": behind.mean() + 0.0,  # not -0.0
-                "margin": half_width,
+                "margin": half_width if tables.has_verdict else np.nan,
                 "distinguishable": bool(beats[0, place]),
                 "median": np.median(own),
                 "p95": np.percentile(own, 95),

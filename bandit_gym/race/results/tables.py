@@ -49,6 +49,17 @@ class Tables:
         return str(self.experiment.get("reading", ""))
 
     @property
+    def doubts(self) -> tuple[str, ...]:
+        """Why the task's table allows no conclusion. With any, no gain or winner is named."""
+        agents = self.experiment["agents"]
+        return tuple(dict.fromkeys(each for agent in agents for each in agent.get("doubts", ())))
+
+    @property
+    def has_verdict(self) -> bool:
+        """False if the task's table has doubts, or does not show that its arms differ."""
+        return all(map(has_verdict, self.experiment["agents"]))
+
+    @property
     def measures(self) -> tuple[Measure, ...]:
         """Those of the race's measures that it has values for."""
         declared = (Measure(**each) for each in self.experiment["measures"])
@@ -75,8 +86,9 @@ class Tables:
 
     @property
     def lead(self) -> Measure | None:
-        """The measure that reports begin with: the first that has a baseline."""
-        return next((each for each in self.measures if each.baseline), None)
+        """The measure that reports begin with: the first with a baseline, if every task has it."""
+        whole = (each for each in self.measures if self.summary[each.name].notna().all())
+        return next((each for each in whole if each.baseline), None)
 
     @property
     def change_rounds(self) -> list[int]:
@@ -92,14 +104,24 @@ class Tables:
         return {key: each for key, each in first.items() if all(o.get(key) == each for o in others)}
 
 
+def has_verdict(agent: Mapping[str, Any]) -> bool:
+    """Whether an agent of `experiment.json` plays a task on which a lead means something."""
+    return not (agent.get("doubts") or agent.get("may_be_equal"))
+
+
 def about_task(task: Task) -> dict[str, Any]:
     """The optional parts of an agent's entry in `experiment.json`."""
     about = {
-        name: {"unit": each.unit, "notes": list(each.notes), **each.figures}
-        for name, each in task.measures.items()
-        if isinstance(each, Difference)
+        name: {"unit": own.unit, "is_drop": own.is_drop, "notes": list(own.notes), **own.figures}
+        for name, own in task.measures.items()
+        if isinstance(own, Difference)
     }
-    parts = {"about": about, "changes": list(task.change_rounds)}
+    parts = {
+        "about": about,
+        "changes": list(task.change_rounds),
+        "doubts": list(task.doubts),
+        "may_be_equal": task.may_be_equal and not task.doubts,
+    }
     return {name: part for name, part in parts.items() if part}
 
 
@@ -159,8 +181,8 @@ def columns_of(merged: MergedRuns) -> dict[str, dict[str, Any]]:
             curve = {measure.name: means, measure.error: errors}
             final = {name: column[-1:] for name, column in curve.items()}
         if measure.interval == "runs":
-            ends = np.quantile(merged.finals[measure.name], ENDS) if runs > 1 else [np.nan] * 2
-            final = {measure.name: means[-1:], measure.low: ends[:1], measure.high: ends[1:]}
+            low, high = interval_over_runs(measure, merged.finals[measure.name], task)
+            final = {measure.name: means[-1:], measure.low: [low], measure.high: [high]}
         (last_columns if measure.name in task.measures else summary).update(final)
         if measure.table:
             tables[measure.table] |= curve
@@ -173,6 +195,16 @@ def columns_of(merged: MergedRuns) -> dict[str, dict[str, Any]]:
             "pulls": merged.pulls / runs,
         },
     }
+
+
+def interval_over_runs(measure: Measure, finals: Floats, task: Task) -> tuple[float, float]:
+    """What holds one more run with a chance of 95%, or NaN if the runs are too few for that."""
+    if len(finals) < measure.least_runs:
+        return np.nan, np.nan
+    # The k-th of n runs is above another with chance k / (n + 1), which these quantiles go by.
+    low, high = np.quantile(finals, ENDS, method="weibull")
+    # The interval then holds 0 for certain, although a sample may have few worlds of equal arms.
+    return (min(low, 0.0), max(high, 0.0)) if task.may_be_equal else (low, high)
 
 
 def stack(

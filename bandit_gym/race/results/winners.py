@@ -22,7 +22,7 @@ def rematch(
     """The race of the winners, and the figures that they won the sweep with."""
     figures = {each.entry: float(each.curve(measure.name)[0][-1]) for each in entries}
     rivals: dict[object, list[Entry]] = {}
-    for entry in figures:
+    for entry in (each for each in figures if not (each.task.doubts or each.task.may_be_equal)):
         rivals.setdefault((entry.label, entry.task), []).append(entry)
     contested = (group for group in rivals.values() if len(group) > 1)
     breaks = {each.entry: breaks_delta(each) for each in entries}

@@ -8,7 +8,7 @@ import pandas as pd
 
 from bandit_gym.engine.measures import Measure
 from bandit_gym.race.results.standings import rows_by_name, task_part
-from bandit_gym.race.results.tables import TABLE_NAMES
+from bandit_gym.race.results.tables import TABLE_NAMES, has_verdict
 
 
 def incomplete_table(frames: dict[str, pd.DataFrame], experiment: dict[str, Any]) -> str | None:
@@ -27,7 +27,8 @@ def incomplete_table(frames: dict[str, pd.DataFrame], experiment: dict[str, Any]
     counts = {(repr(task_part(a["swept"])), len(rows["arms"][a["name"]])) for a in played}
     if len(counts) > len(dict(counts)):
         return "arms"
-    rivals = Counter((agent["label"], repr(task_part(agent["swept"]))) for agent in played)
+    judged = filter(has_verdict, played)
+    rivals = Counter((agent["label"], repr(task_part(agent["swept"]))) for agent in judged)
     if "winners" in rows and len(rows["winners"]) != sum(each > 1 for each in rivals.values()):
         return "winners"
     return None

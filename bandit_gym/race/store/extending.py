@@ -17,6 +17,7 @@ from bandit_gym.errors import InputError
 from bandit_gym.files import DRAFTS
 from bandit_gym.race.execute.agent_runs import AgentRuns, BatchStore
 from bandit_gym.race.execute.batch import Batch
+from bandit_gym.race.plan.defaults import is_same
 from bandit_gym.race.plan.entry import Entry
 from bandit_gym.race.plan.race import Race
 from bandit_gym.race.store.folder import Folder
@@ -98,13 +99,14 @@ def extended_race(folder: Folder, new: Manifest, can_replay: bool) -> Manifest |
 def other_setting(old: Manifest, new: Manifest, by_hashes: bool) -> str | None:
     """Why no run of `old` can count in `new`."""
     for name in FIXED_SETTINGS:
+        if name == "env_kwargs":
+            if reason := other_argument(old, new):
+                return reason
         # A problem's text may change with the software. It is part of the task's hash too.
-        if without_table(old[name]) != without_table(new[name]) and (
-            by_hashes or name != "problem"
-        ):
+        elif old[name] != new[name] and (by_hashes or name != "problem"):
             return f"its {name} is {old[name]!r}, not {new[name]!r}"
     if new["data_hash"] and old["data_hash"] != new["data_hash"]:
-        return "its table had other contents"
+        return "its table had other contents, or was read in another way"
     if by_hashes and old["task_hash"] != new["task_hash"]:
         return "its task had other code"
     before, now = ([each["name"] for each in race["measures"]] for race in (old, new))
@@ -120,9 +122,20 @@ def other_agent(before: Manifest, now: Manifest | None, by_hashes: bool) -> str 
     return None
 
 
-def without_table(setting: Any) -> Any:
-    """A table is known by its contents, so it may move."""
-    return {**setting, "data": None} if isinstance(setting, dict) else setting
+def other_argument(old: Manifest, new: Manifest) -> str | None:
+    """The first of the env's arguments that differs, once defaults are filled in."""
+    defaults = old["env_defaults"] | new["env_defaults"]
+    before, now = (defaults | race["env_kwargs"] for race in (old, new))
+    # A table is known by its contents, so it may move.
+    for name in (name for name in before | now if name != "data"):
+        # The options of a table's reader have no stored default, and are empty unless given.
+        was, wanted = (None if each.get(name) == [] else each.get(name) for each in (before, now))
+        if not is_same(was, wanted):
+            return (
+                f"its env_kwargs have {name}={was!r}, not {wanted!r}. To extend it, pass"
+                f" {name}={was!r}"
+            )
+    return None
 
 
 class Replay:

@@ -20,7 +20,7 @@ from bandit_gym.race.plan.sweep import RULES
 from bandit_gym.race.results.tables import about_task
 from bandit_gym.source import source_hash
 
-FORMAT = 2
+FORMAT = 3
 PACKAGES: tuple[str, ...] = ("bandit-gym", "gymnasium", "numpy", "scipy", "numba", "torch")
 PACKAGES += ("stable-baselines3", "sb3-contrib")
 FIXED_SETTINGS: tuple[str, ...] = (
@@ -42,10 +42,12 @@ def describe(race: Race) -> dict[str, Any]:
     tasks = list({entry.task: None for entry in race.entries})
     sweeps_horizon = any(name.removeprefix("env.") == "horizon" for name in race.sweep)
     is_one_horizon = len({task.horizon for task in tasks}) == 1 and not sweeps_horizon
+    given, defaults = plain(race.env_kwargs), plain(race.env_defaults)
     return {
         "format": FORMAT,
         "env": race.env,
-        "env_kwargs": plain(race.env_kwargs),
+        "env_kwargs": given | {name: defaults[name] for name in defaults if name not in given},
+        "env_defaults": defaults,
         "problem": race.problem and repr(race.problem),
         "sweep": plain(race.sweep),
         "horizon": tasks[0].horizon if is_one_horizon else None,
@@ -114,7 +116,7 @@ def plain(value: Any, is_table: bool = False) -> Any:
 def require_complete(experiment: Mapping[str, Any]) -> None:
     """Raise a `ValueError` if a key that readers count on is missing."""
     keys = (*FIXED_SETTINGS, "runs", "rl_runs", "regret", "data_hash", "task_hash", "agents")
-    keys += ("versions", "earlier_versions")
+    keys += ("env_defaults", "versions", "earlier_versions")
     missing = [key for key in keys if key not in experiment] or [
         key for agent in experiment["agents"] for key in AGENT_KEYS if key not in agent
     ]

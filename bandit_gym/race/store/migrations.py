@@ -6,6 +6,11 @@ rewards.
 
 Format 2 later gained the setting `checkpoints`, and each run's curve in the batches. A folder may
 lack either.
+
+Format 3 fills in the defaults of the env's arguments, and lists them as `env_defaults`. Earlier
+formats have only the arguments that were given. Each other one had the default that it has today,
+except that the means of a table were observed. Format 3 also gives each agent its table's `doubts`
+and `may_be_equal`, where they apply.
 """
 
 from dataclasses import asdict
@@ -20,6 +25,12 @@ FORMAT_1_MEASURES = ("cumulative_regret", "total_reward", "best_arm_share")
 
 def migrated_manifest(experiment: dict[str, Any]) -> dict[str, Any]:
     experiment = experiment | {"checkpoints": experiment.get("checkpoints", "linear")}
+    if experiment["format"] > 2:
+        return experiment
+    experiment["env_defaults"] = {}
+    if experiment["env"] == "Bandit-Data-v0" and "env.means" not in experiment["sweep"]:
+        given = experiment["env_kwargs"]
+        experiment["env_kwargs"] = {**given, "means": given.get("means", "observed")}
     if experiment["format"] > 1:
         return experiment
     measures = [asdict(each) for each in Regret.measures if each.name in FORMAT_1_MEASURES]
