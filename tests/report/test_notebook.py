@@ -35,10 +35,10 @@ def test_a_notebook_gets_a_table_and_a_picture_and_names_stay_text(kind):
     assert pyplot.get_fignums() == open_before  # or the notebook would show it twice
 
 
-def test_a_notebook_shows_the_warnings_of_an_answer():
+def test_a_notebook_shows_the_doubts_of_an_answer():
     with pytest.warns(bandit_gym.DataWarning):
         advice = bandit_gym.advise(TEST, plan=[1, 1, 1])
-    assert "Warning: " in advice._repr_html_()
+    assert "Doubt: " in advice._repr_html_()
 
 
 @pytest.mark.parametrize(
