@@ -18,7 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         metavar="NAME=VALUE",
         help="how to read it, as in reward=sale, context=device or propensity=uniform; also "
-        "clip=10, model=sklearn.linear_model:Ridge, control=uniform, seed=1",
+        "user=shop, better=lower, clip=10, model=sklearn.linear_model:Ridge, control=uniform, "
+        "seed=1",
     )
     parser.add_argument(
         "--policies",

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from bandit_gym.inference.off_policy import FEWEST_REWARDS
 from bandit_gym.off_policy.words import control_of, shown_rows, verdict
 from bandit_gym.report.answers import short_name
 from bandit_gym.report.figures import literal, new_figure, tidy
@@ -37,17 +36,17 @@ def draw(found: "Evaluation", make_figure: Callable[..., Figure] = new_figure) -
         is_first, previous = row["policy"] != previous, row["policy"]
         place += 1 + GAP * is_first
         labels[place] = f"{short_name(row['policy'])}:  " * is_first + row["estimator"]
-        is_thin = row["effective_rewards"] < FEWEST_REWARDS
-        style = {"linewidth": 2.4 if is_first else 1, "linestyle": ":" if is_thin else "-"}
+        width = 2.4 if is_first else 1
         colour = BLACK if row is rows[0] else BLUE
-        _draw_range(values, place, [row[key] for key in ("value", "low", "high")], colour, style)
+        _draw_range(values, place, [row[key] for key in ("value", "low", "high")], colour, width)
         ends = [scale * row[key] for key in ("difference", "low_versus", "high_versus")]
-        _draw_range(differences, place, ends, COLOURS.get(row["verdict"], GREY), style)
-        if is_first and math.isnan(row["value"]):
+        _draw_range(differences, place, ends, COLOURS.get(row["verdict"], GREY), width)
+        if is_first and math.isnan(row["low"]):
+            has_value = not math.isnan(row["value"])
             values.annotate(
-                "no estimate",
-                (found.logged, place),
-                (4, 0),
+                "no range" if has_value else "no estimate",
+                (row["value"] if has_value else found.logged, place),
+                (7, 0),
                 textcoords="offset points",
                 va="center",
             )
@@ -59,17 +58,14 @@ def draw(found: "Evaluation", make_figure: Callable[..., Figure] = new_figure) -
     return figure
 
 
-def _draw_range(axes: Axes, place: float, ends: list[float], colour: str, style: Any) -> None:
+def _draw_range(axes: Axes, place: float, ends: list[float], colour: str, width: float) -> None:
     value, low, high = ends
-    axes.plot([low, high], [place, place], color=colour, **style)
-    axes.plot(value, place, "o", color=colour, markersize=2.5 + 1.7 * style["linewidth"])
+    axes.plot([low, high], [place, place], color=colour, linewidth=width)
+    axes.plot(value, place, "o", color=colour, markersize=2.5 + 1.7 * width)
 
 
 def _label_axes(found: "Evaluation", values: Axes, differences: Axes) -> None:
     unit, title = f"{one_line(found.unit, 40)} per row", "Estimate, with its 95% range"
-    known = found.summary.dropna(subset="value")
-    if (known["effective_rewards"] < FEWEST_REWARDS).any():
-        title += " (dotted: too few rewards to trust it)"
     panels = (
         (values, found.logged, title, unit),
         (

@@ -17,7 +17,7 @@ from bandit_gym.data.forms.pull_log import FEW_REWARDS
 from bandit_gym.engine.faults import fault
 from bandit_gym.engine.feedback import updater_for
 from bandit_gym.engine.runner import Runner, RunSpec, empty_record
-from bandit_gym.engine.seeds import run_seeds
+from bandit_gym.engine.seeds import MAX_SEED, run_seeds
 from bandit_gym.errors import CannotPlay
 from bandit_gym.protocol import Agent, Ints, Problem
 from bandit_gym.race.plan.entrants import probe
@@ -32,10 +32,17 @@ class Replay:
     """The accepted rows of a log, which all agents share."""
 
     def __init__(self, log: DecisionLog, order: Ints, rate: float, horizon: int, seed: int) -> None:
-        self.log, self.seed = log, seed
+        self.log, self.order, self.rate, self.seed = log, order, rate, seed
+        self.horizon = horizon
         luck = np.random.default_rng(run_seeds(seed, 0)[0]).random(len(order))
         self.rows = order[luck * log.propensities[order] < rate]
         self.problem = problem_of(log, horizon)
+
+    def from_later(self, part: int, parts: int) -> "Replay":
+        """A run that starts at this part of the log and wraps around, so its early rows differ."""
+        order = np.roll(self.order, -(part * len(self.order) // parts))
+        seed = (self.seed + part) % (MAX_SEED + 1)
+        return Replay(self.log, order, self.rate, self.horizon, seed)
 
     def kept_rows(self, label: str, agent: Any) -> list[int]:
         """The rows of one run. It ends with the log, or at the horizon that the agent was told."""

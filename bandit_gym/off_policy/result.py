@@ -24,10 +24,15 @@ class Evaluation:
     """policy, estimator, value, se, low, high, effective_rows, effective_rewards, max_weight,
     mean_weight. A policy's first row is the one to go by."""
     differences: pd.DataFrame
-    """policy, estimator, versus, difference (policy minus versus), se, low, high, verdict"""
+    """policy, estimator, versus, difference (policy minus versus), se, low, high, verdict.
+    The ranges of all the policies hold together."""
     logged: float
     """The log's own mean reward."""
     logged_se: float
+    logged_low: float
+    logged_high: float
+    better: str
+    """Which rewards are better: "higher" or "lower"."""
     control: str
     rows: int
     replay_rounds: float | None
@@ -37,7 +42,10 @@ class Evaluation:
     is_rate: bool
     unit: str
     reading: str
+    doubts: tuple[str, ...]
+    """With any of these, no policy has a range or a verdict."""
     warnings: tuple[str, ...]
+    """Remarks that leave the verdicts true, such as why one policy among several has none."""
 
     def __repr__(self) -> str:
         from bandit_gym.off_policy.words import parts

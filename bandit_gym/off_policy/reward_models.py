@@ -1,12 +1,13 @@
 """Models q(x, a) of the reward, cross-fitted: row t's is learned without the rows t mod 5.
 
+A user's rows share a fold, or a model could recognise the user and hide the error.
 Each model is kept as its departure from the mean reward of its training rows, so that an action
 about which it knows nothing gets that mean.
 """
 
 import copy
 import pkgutil
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,7 @@ from bandit_gym.protocol import Floats, Ints
 FOLDS, PRIOR_ROWS, FEWEST_ROWS_TO_FIT = 5, 100, 10
 BLOCK = 2**18
 """The most predictions to hold at once."""
+Rows: TypeAlias = slice | Ints
 
 
 class Departures(Protocol):
@@ -34,7 +36,9 @@ class Departures(Protocol):
 class CrossFit:
     def __init__(self, log: DecisionLog, regressor: Any) -> None:
         self.log = log
-        self.folds = [slice(fold, None, FOLDS) for fold in range(min(FOLDS, len(log)))]
+        self.folds: list[Rows] = [slice(fold, None, FOLDS) for fold in range(min(FOLDS, len(log)))]
+        if log.units and log.units.count >= FOLDS:
+            self.folds = [np.flatnonzero(log.units.codes % FOLDS == fold) for fold in range(FOLDS)]
         total, parts = log.rewards.sum(), (log.rewards[rows] for rows in self.folds)
         self.means = [(total - part.sum()) / (len(log) - len(part)) for part in parts]
         self.model: Departures = (
@@ -52,7 +56,9 @@ class CrossFit:
         values, n_cases = np.empty(len(self.log)), len(target.chances)
         step = max(BLOCK // len(self.log.names), 1)
         for fold, rows in enumerate(self.folds):
-            codes, pairs = _numbered(self.log.cells[rows] * n_cases + target.cases[rows])
+            keys = self.log.cells[rows] * n_cases + target.cases[rows]
+            # With a case for each row, no pair comes twice.
+            codes, pairs = (slice(None), keys) if n_cases == len(self.log) else _numbered(keys)
             sums = np.empty(len(pairs))
             for block in (slice(first, first + step) for first in range(0, len(pairs), step)):
                 cells, cases = np.divmod(pairs[block], n_cases)
@@ -66,7 +72,7 @@ class CrossFit:
 class ShrunkMeans:
     """The plain model: (Σr + 100 × the mean) / (count + 100), for each action in each cell."""
 
-    def __init__(self, log: DecisionLog, folds: list[slice], means: list[float]) -> None:
+    def __init__(self, log: DecisionLog, folds: list[Rows], means: list[float]) -> None:
         n_actions = len(log.names)
         self.codes, pairs = _numbered(log.cells * n_actions + log.actions, sort=True)
         self.folds, self.tables = folds, []
@@ -93,17 +99,19 @@ class Regressions:
     """A copy of the user's regressor for each action, learned from the rows that took it."""
 
     def __init__(
-        self, log: DecisionLog, folds: list[slice], means: list[float], regressor: Any
+        self, log: DecisionLog, folds: list[Rows], means: list[float], regressor: Any
     ) -> None:
         self.log, self.folds, self.means = log, folds, means
         self.fitted: dict[tuple[int, int], Any] = {}
         is_classifier = hasattr(regressor, "predict_proba")
         rows_by_action = np.split(np.argsort(log.actions, kind="stable"), log.counts.cumsum()[:-1])
-        self.logged = np.zeros(len(log))
+        self.logged, fold_of = np.zeros(len(log)), np.empty(len(log), np.int8)
+        for fold, members in enumerate(folds):
+            fold_of[members] = fold
         for action, rows in enumerate(rows_by_action):
             features, rewards = log.features[log.cells[rows]], log.rewards[rows]
             for fold in range(len(folds)):
-                held_out = rows % FOLDS == fold
+                held_out = fold_of[rows] == fold
                 known = rewards[~held_out]
                 if len(known) < FEWEST_ROWS_TO_FIT:
                     continue
@@ -155,7 +163,7 @@ def _numbered(keys: Ints, sort: bool = False) -> tuple[Ints, Ints]:
     return pd.factorize(keys, sort=sort)
 
 
-def checked_regressor(model: Any) -> Any:
+def checked_regressor(model: Any, seed: int) -> Any:
     """A text such as 'sklearn.linear_model:Ridge' names a class to build with no arguments."""
     if isinstance(model, str):
         try:
@@ -170,4 +178,14 @@ def checked_regressor(model: Any) -> Any:
         raise InputError(
             f"model must be an object with fit and predict, as Ridge() is; got {model!r}"
         )
+    return None if model is None else _seeded(copy.deepcopy(model), seed)
+
+
+def _seeded(model: Any, seed: int) -> Any:
+    """Fill in each `random_state` that is None, in the model and in its parts, as of a pipeline."""
+    state = int(np.random.SeedSequence(seed).generate_state(1)[0] >> 1)
+    parts = model.get_params().values() if hasattr(model, "get_params") else ()
+    for each in (model, *parts):
+        if getattr(each, "random_state", 0) is None:
+            each.random_state = state
     return model

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from bandit_gym.data.files.names import quoted, some
-from bandit_gym.inference.off_policy import Z
 from bandit_gym.off_policy.policies import LOGGED
-from bandit_gym.report.answers import Amounts, Part, Table
+from bandit_gym.report.answers import Amounts, Part, Table, remarks
 
 if TYPE_CHECKING:
     from bandit_gym.off_policy.result import Evaluation
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 
 def parts(found: "Evaluation") -> list[Part]:
     return [
-        *(f"Warning: {warning}" for warning in found.warnings),
+        *remarks(found.doubts, found.warnings),
         " ".join(verdict(found)),
         _estimates(found),
         _support(found),
@@ -31,7 +30,10 @@ def control_of(found: "Evaluation") -> str:
 
 def verdict(found: "Evaluation") -> list[str]:
     """Sentences on what the log shows, the main one first."""
+    if found.doubts:
+        return ["There is no verdict, because the log leaves a doubt."]
     leading, control = found.differences.drop_duplicates("policy"), control_of(found)
+    control += f" ({found.better} is better)"
 
     def sentence(verdict: str, one: str, several: str) -> str:
         labels = list(leading["policy"][leading["verdict"] == verdict])
@@ -45,16 +47,14 @@ def verdict(found: "Evaluation") -> list[str]:
         sentence("worse", "{} is worse.", "{} are worse."),
         sentence("same", "{} is that policy itself.", "{} are that policy itself."),
         sentence("cannot tell", "The log cannot tell for {}.", "The log cannot tell for {}."),
-        "Read the warnings above before you act." if better and found.warnings else "",
     ]
     return list(filter(None, sentences))
 
 
 def shown_rows(found: "Evaluation") -> list[dict[Any, Any]]:
     """The logger and then each estimate, with its difference under keys that end in `_versus`."""
-    margin = Z * found.logged_se
     logger = {"policy": LOGGED, "estimator": "mean", "value": found.logged}
-    logger |= {"low": found.logged - margin, "high": found.logged + margin}
+    logger |= {"low": found.logged_low, "high": found.logged_high}
     keys = ["policy", "estimator"]
     rows = found.summary.merge(found.differences, "left", keys, suffixes=("", "_versus"))
     rows = pd.concat([pd.DataFrame([logger]), rows])
@@ -119,6 +119,6 @@ def _notes(found: "Evaluation") -> Iterator[str]:
         )
     if "replay" in used:
         yield (
-            "A replay is one run, as long as its effective rows. Its range is for that run alone: "
-            "another may learn otherwise, and a longer one would learn more."
+            "A replay and its range are for one run, as long as its effective rows. A verdict must "
+            "hold in more runs too. A longer run would learn more."
         )

@@ -13,7 +13,6 @@ import pandas as pd
 from bandit_gym.agents.choice import draw_from
 from bandit_gym.errors import DataWarning
 from bandit_gym.inference.estimates import Estimate, Share, mean_of, share_of
-from bandit_gym.inference.off_policy import FEWEST_REWARDS
 from bandit_gym.off_policy.collecting import collect
 from bandit_gym.off_policy.evaluating import evaluate
 from bandit_gym.protocol import Floats, Problem
@@ -76,7 +75,9 @@ def summaries(logs: Any, policies: Any, **settings: Any) -> dict[Any, pd.DataFra
 
 
 def coverage(found: pd.DataFrame, truth: float) -> Share:
-    return share_of((found["low"] <= truth) & (truth <= found["high"]))
+    """Among the ranges that are shown. A log that never took some action gives none."""
+    hits = (found["low"] <= truth) & (truth <= found["high"])
+    return Share(float(hits.sum()), max(int(found["low"].count()), 1))
 
 
 def error_of(found: pd.DataFrame, truth: float) -> Estimate:
@@ -125,18 +126,18 @@ def fixed_logger(study: Study) -> Iterator[Claim]:
         "dr is nearer the truth than ips, times sqrt(rows)", mean_of(of_ips - of_dr), ">", 0
     )
     covered = {key: coverage(ranged[key], truths[key[1]]) for key in ranged if key[0] == last}
-    yield check_each("on the longest logs, ranges cover 95%", covered, "=", 0.95, case)
+    yield check_each("on the longest logs, ranges cover 95%", covered, "≥", 0.95, case)
 
 
 def rare_clicks(study: Study) -> Iterator[Claim]:
     """Many rows are needed, so these logs are drawn at once and not played."""
     shares = 1 / np.arange(1, ITEMS + 1) ** 1.5
     shares /= shares.sum()
-    factors, rows = study.size([1, 3, 10, COMMON], [1, COMMON]), study.size(RARE_ROWS, 3000)
+    factors = study.size([1, 3, 10, COMMON], [1, COMMON])
 
     def log(rates: Floats) -> pd.DataFrame:
-        items = study.rng.choice(ITEMS, rows, p=shares)
-        clicks = study.rng.random(rows) < rates[items]
+        items = study.rng.choice(ITEMS, RARE_ROWS, p=shares)
+        clicks = study.rng.random(RARE_ROWS) < rates[items]
         return pd.DataFrame({"item": items, "click": clicks, "propensity": shares[items]})
 
     found, truths = {}, {}
@@ -152,15 +153,17 @@ def rare_clicks(study: Study) -> Iterator[Claim]:
         points = {sizes[each].mean(): coverage(found[each][name], truths[each]) for each in factors}
         study.chart.measured(name, points, STYLES[name])
     study.chart.predicted("95%", {sizes[each].mean(): 0.95 for each in factors})
-    hits, total = coverage(found[1]["dr"], truths[1])
-    yield check(
-        "on rare clicks, dr's range misses more than 5%", Share(total - hits, total), ">", 0.05
+    covered = {
+        (each, name): coverage(found[each][name], truths[each])
+        for each in factors
+        for name in WITH_RANGES
+    }
+    yield check_each(
+        "however rare the clicks, ranges cover 95%", covered, "≥", 0.95, "{} times the clicks, {}"
     )
-    yield check(
-        "nearly all those logs draw the warning", share_of(sizes[1] < FEWEST_REWARDS), "≥", 0.99
-    )
-    common = coverage(found[COMMON]["dr"], truths[COMMON])
-    yield check(f"with {COMMON} times the clicks, it covers 95%", common, "=", 0.95)
+    rare = found[1]["dr"]
+    misses = share_of(abs(rare["value"] - truths[1]) > 1.96 * rare["se"])
+    yield check("on rare clicks, 1.96 standard errors miss more than 5%", misses, ">", 0.05)
 
 
 def learning_logger(study: Study) -> Iterator[Claim]:

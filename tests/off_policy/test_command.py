@@ -20,11 +20,20 @@ def test_json_and_files_keep_names_as_text(command):
     found = json.loads(printed)
     assert [row["policy"] for row in found["summary"][::4]] == [*names.values(), "ucb"]
     assert (found["format"], found["summary"][3]["se"]) == (1, None)
-    assert found["warnings"][0] in errors
+    assert (found["doubts"], found["better"]) == ([], "higher")
     assert pd.read_csv("out/summary.csv")["policy"][0] == "'=1+1"
     assert Path("out/evaluation.png").read_bytes().startswith(b"\x89PNG")
     assert "exists" in command(*words)[2]
     assert "\x1b" not in command(*words[:-3])[1]
+
+
+def test_a_doubt_leaves_no_verdict_in_the_json(command):
+    words = "evaluate", EXAMPLE, "propensity=uniform", "--policies", "banner", "video", "--json"
+    status, printed, errors = command(*words)
+    found = json.loads(printed)
+    assert status == 0
+    assert found["doubts"][0] in errors
+    assert {(row["verdict"], row["low"]) for row in found["differences"]} == {("cannot tell", None)}
 
 
 def test_policies_from_files_and_literals(command):

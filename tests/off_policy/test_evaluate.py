@@ -1,14 +1,19 @@
 """Fixed policies: their forms, the estimators, the warnings and the refusals."""
 
+import re
 import tracemalloc
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 from support import ROOT
 
 from bandit_gym import AgentError, DataWarning, InputError, evaluate
+from bandit_gym.inference.intervals import share_interval
 
 pytestmark = pytest.mark.filterwarnings("ignore::bandit_gym.errors.DataWarning")
 
@@ -95,7 +100,7 @@ def test_verdicts_and_a_control():
     policies = {"new": TABLE, "old": [0.5, 0.25, 0.25], "banner": "banner"}
     found = evaluate(LOG, policies)
     assert list(found.differences["verdict"][::4]) == ["better", "same", "worse"]
-    assert found.warnings == ()
+    assert found.warnings == found.doubts == ()
     against = evaluate(LOG, policies, control="banner").differences
     assert list(against["policy"][::4] + against["versus"][::4]) == ["newbanner", "oldbanner"]
     ips = (
@@ -136,7 +141,15 @@ def test_a_classifier_gives_chances_and_not_labels():
 @pytest.mark.parametrize(
     ("log", "policy", "settings", "message"),
     [
-        (LOG[:200], "video", {}, "effective rewards"),
+        (LOG[:20], "video", {}, "effective rows. With fewer than 10"),
+        (
+            LOG[:200].assign(click=LOG["click"][:200] * range(200)),
+            "video",
+            {},
+            "a reward other than 0",
+        ),
+        (LOG.assign(propensity=LOG["propensity"] * 2), TABLE, {}, "should be 1"),
+        (LOG.assign(shop=LOG.index % 6), TABLE, {"user": "shop"}, "effective units of 'shop'"),
         (LOG.assign(propensity=LOG["propensity"] / 2), TABLE, {}, "should be 1"),
         (LOG[LOG["item"] != "video"], {"banner": 0.7, "video": 0.3}, {}, "in 30% .*'video'"),
         (LOG, "uniform", {"actions": [*ITEMS, "quiz"]}, "in 25% .*'quiz'"),
@@ -144,25 +157,132 @@ def test_a_classifier_gives_chances_and_not_labels():
         (LOG, 7, {}, "in no row"),
     ],
 )
-def test_a_doubt_is_a_warning_and_withholds_the_verdict(log, policy, settings, message):
+def test_a_doubt_withholds_the_verdict_and_the_ranges(log, policy, settings, message):
     with pytest.warns(DataWarning, match=message):
         found = evaluate(log, [policy], **settings)
     assert set(found.differences["verdict"]) == {"cannot tell"}
-    assert "No policy is shown" in str(found)
+    assert found.summary["low"].isna().all()
+    assert any(re.search(message, doubt) for doubt in found.doubts)
+    assert "There is no verdict" in str(found)
 
 
 def test_a_log_that_is_wrongly_called_uniform():
     with pytest.warns(DataWarning, match="said to be uniform"):
         found = evaluate(LOG, ["uniform", "coupon"], propensity="uniform")
-    assert "better" not in set(found.differences["verdict"])
+    assert set(found.differences["verdict"]) == {"cannot tell"}
     even = pd.DataFrame({"action": ITEMS * 100, "reward": 1, "propensity": 0.333})
-    assert evaluate(even, "uniform").warnings == ()
+    assert evaluate(even, "uniform").doubts == ()
 
 
-def test_no_reward_gives_no_range():
+def test_a_thin_policy_does_not_silence_the_others():
+    found = evaluate(LOG, {"new": TABLE, "odd": {"quiz": 0.1, "video": 0.9}})
+    assert list(found.differences["verdict"][::4]) == ["better", "cannot tell"]
+    assert list(found.summary["low"].isna()[::4]) == [False, True]
+    assert (found.doubts, len(found.warnings)) == ((), 1)
+    assert evaluate(LOG, {"new": TABLE, "odd": {"quiz": 0.1, "video": 0.9}}, control="odd").doubts
+
+
+def test_weights_that_are_too_large_silence_every_policy():
+    log = LOG.assign(propensity=LOG["propensity"].where(LOG["item"] != "video", 0.1))
+    found = evaluate(log, ["banner", "video"])
+    assert set(found.differences["verdict"]) == {"cannot tell"}
+    assert "mean weight of 'video'" in found.doubts[0]
+    figure = found.plot()
+    assert figure.get_suptitle().startswith("There is no verdict")
+    plt.close(figure)
+
+
+@pytest.mark.parametrize("clicks", [0, 1, 3, 40, 499, 500])
+def test_the_range_of_a_rate_is_clopper_and_pearsons(clicks):
+    log = pd.DataFrame({"action": "a", "reward": np.arange(500) < clicks, "propensity": 1.0})
+    found = evaluate(log, "a")
+    expected = share_interval(clicks, 500)
+    assert (found.logged_low, found.logged_high) == pytest.approx(expected, abs=3e-5)
+
+
+def test_no_reward_still_leaves_room_for_some():
     found = evaluate(LOG.assign(click=LOG["click"] * (LOG["item"] != "video")), "video")
-    assert found.summary["low"].isna().all()
-    assert found.differences["high"].isna().all()
+    assert list(found.summary["value"][:3]) == pytest.approx([0, 0, 0], abs=1e-3)
+    assert list(found.summary["low"][:3]) == [0, 0, 0]
+    exact = share_interval(0, (LOG["item"] == "video").sum())[1]
+    assert list(found.summary["high"][1:3]) == pytest.approx([exact] * 2, rel=0.02)
+
+
+def test_the_estimate_to_go_by_is_possible():
+    """The action's weights add up to more than the rows, so the correction overshoots."""
+    log = pd.DataFrame({"action": [1] * 30 + [0] * 170})
+    log = log.assign(reward=log["action"], propensity=np.where(log["action"], 0.1, 0.9))
+    found = evaluate(log, [1])
+    assert list(found.summary["value"][:2]) == [1, 1.5]
+    assert found.summary["high"].max() == 1
+    assert found.differences["difference"][0] == pytest.approx(0.85)
+
+
+@pytest.mark.parametrize("scale", [1e-90, 1e15])
+def test_ranges_follow_the_rewards_unit(scale):
+    log = LOG.assign(click=np.random.default_rng(0).exponential(size=len(LOG)))
+    one, other = (evaluate(log.eval(f"click = click * {each}"), "video") for each in (1, scale))
+    np.testing.assert_allclose(other.summary["high"], scale * one.summary["high"])
+
+
+def test_only_differences_widen_with_more_policies():
+    one, many = (evaluate(LOG, dict.fromkeys(range(count), "video")) for count in (1, 20))
+    assert many.summary["low"][0] == one.summary["low"][0]
+    row = many.differences.iloc[0]
+    assert (row["high"] - row["low"]) / 2 / row["se"] == pytest.approx(3.02, rel=0.03)
+
+
+def test_a_cost_needs_its_direction():
+    log = LOG.rename(columns={"click": "churn"})
+    with pytest.raises(InputError, match="better='lower'"):
+        evaluate(log, "banner", reward="churn")
+    found = evaluate(log, {"new": TABLE, "banner": "banner"}, reward="churn", better="lower")
+    assert list(found.differences["verdict"][::4]) == ["worse", "better"]
+    assert "(lower is better)" in str(found)
+
+
+def test_copies_of_a_users_row_add_nothing():
+    once = LOG[:900].assign(key=[f"k{at}" for at in range(900)])
+    copies = once.loc[once.index.repeat(4)]
+    expected, found = (evaluate(log, "video") for log in (once, copies))
+    assert "'key' has 900 units" in found.reading
+    columns = ["value", "se", "low", "high"]
+    np.testing.assert_allclose(found.summary[columns][1:3], expected.summary[columns][1:3])
+    ignored = evaluate(copies, "video", user=False).summary["se"][1]
+    assert ignored == pytest.approx(expected.summary["se"][1] / 2, rel=1e-3)
+
+
+def test_a_model_cannot_recognise_a_user():
+    rng, users = np.random.default_rng(0), np.arange(200).repeat(10)
+    actions, rewards = rng.integers(2, size=200)[users], rng.normal(size=200)[users]
+    log = pd.DataFrame({"user": users, "action": actions, "reward": rewards})
+    settings = {"propensity": "uniform", "context": "user", "model": DecisionTreeRegressor()}
+    errors = by_estimator(evaluate(log, [1], **settings).summary, "se")
+    assert errors["dr"] > errors["snips"]
+
+
+def test_a_few_kinds_of_client_are_not_users():
+    found = evaluate(LOG.assign(client=LOG.index % 3), TABLE)
+    assert (found.doubts, found.differences["verdict"][0]) == ((), "better")
+
+
+def test_a_clip_alone_gives_no_verdict():
+    log = LOG.assign(click=np.random.default_rng(0).random(len(LOG)) < 0.5)
+    whole, clipped = (evaluate(log, "video", clip=clip) for clip in (None, 1))
+    assert clipped.differences["difference"][1] < -0.3
+    assert set(clipped.differences["verdict"]) == {"cannot tell"}
+    assert clipped.summary["high"][1] == whole.summary["high"][1]
+
+
+def test_the_seed_reaches_a_model_inside_a_pipeline():
+    log = LOG[:300].assign(x=np.random.default_rng(0).random(300))
+
+    def value(seed, **settings):
+        model = make_pipeline(ExtraTreeRegressor(max_depth=2, **settings))
+        return evaluate(log, "video", context="x", model=model, seed=seed).summary["value"][3]
+
+    assert value(1) == value(1) != value(2)
+    assert value(1, random_state=0) == value(2, random_state=0)
 
 
 def with_cell(column, value):
@@ -187,6 +307,8 @@ def with_cell(column, value):
         (LOG, "uniform", {"context": "click"}, "cannot be context"),
         (LOG, "uniform", {"contxt": "device"}, "did you mean 'context'"),
         (LOG, "uniform", {"actions": ITEMS[:2]}, "lacks 'video'"),
+        (LOG, "uniform", {"better": "less"}, "lower"),
+        (LOG, "uniform", {"user": "click"}, "another purpose"),
         (LOG, "uniform", {"control": "video"}, "one of the policies"),
         (LOG, "uniform", {"model": LinearRegression}, "an object with fit"),
         (LOG, "uniform", {"model": "sklearn:Nothing"}, "cannot make"),

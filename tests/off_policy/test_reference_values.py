@@ -47,14 +47,18 @@ def test_the_open_bandit_table(real_data, log, target, values, error, rows):
 
 
 def test_seven_clicks_give_no_verdict(real_data):
-    with pytest.warns(DataWarning, match="7.3 effective rewards"):
-        found = evaluate(real_data / "obd_bts.csv", ["uniform"])
+    found = evaluate(real_data / "obd_bts.csv", ["uniform"])
     errors = per_thousand(found, "se")
     assert (errors["ips"], errors["snips"]) == pytest.approx((0.871022, 0.868968), abs=5e-7)
     assert math.isnan(errors["dm"])
     assert found.summary["effective_rewards"][0] == pytest.approx(7.334285, abs=5e-7)
-    assert found.differences["high"][0] < 0
+    assert found.differences["low"][0] < 0 < found.differences["high"][0]
     assert set(found.differences["verdict"]) == {"cannot tell"}
+
+
+def test_no_item_gets_an_impossible_rate(real_data):
+    summary = evaluate(real_data / "obd_bts.csv", range(80)).summary.query("estimator == 'dr'")
+    assert summary["value"].min() == summary["low"].min() == 0
 
 
 def test_clipping(real_data):
@@ -92,7 +96,7 @@ def test_coverage_with_the_bts_shares(real_data, factor, covered, error, rewards
     for _ in range(300):
         log = read_log(simulated(rng, 10_000, shares, rates), actions=80)
         found = of_target("", constant(np.full(80, 1 / 80), log), log, CrossFit(log, None), None)
-        value, se = found.estimate("dr")
+        value, se, _ = found.mean("dr", log)
         hits.append(abs(value - rates.mean()) <= 1.96 * se)
         sizes.append(found.support.effective_rewards)
     ours = mean_of(hits)

@@ -5,6 +5,7 @@ import copy
 import numpy as np
 import pandas as pd
 import pytest
+from off_policy.worlds import replayed_lock_in
 from support import AGENT_TEXTS, ENV_IDS, ROOT, arguments_for, build, race, ready
 
 from bandit_gym import AgentError, CannotPlay, DataWarning, InputError, agents, collect, evaluate
@@ -178,6 +179,21 @@ def test_replay_goes_by_the_logs_times():
 def test_linucb_learns_the_context_in_replay():
     found = evaluate(LOG, ["linucb", "random"], context="device")
     assert list(found.differences["verdict"]) == ["better", "cannot tell"]
+
+
+def test_a_replayed_agent_seeks_low_costs():
+    log = collect("Bandit-Bernoulli-v0", "random", 900, **COINS)
+    found = evaluate(log, "thompson", better="lower")
+    assert found.summary["value"][0] < 0.35
+    assert found.differences["verdict"][0] == "better"
+
+
+def test_one_lucky_run_gives_no_verdict():
+    case = replayed_lock_in(np.random.default_rng(0), 0)
+    with pytest.warns(DataWarning, match="10 more do not confirm it"):
+        row = evaluate(case.log, case.policies).differences.iloc[0]
+    assert abs(row["difference"]) > 3 * row["se"]
+    assert (row["verdict"], np.isnan(row["low"])) == ("cannot tell", True)
 
 
 def test_a_learner_is_replayed_only_without_a_context():

@@ -14,9 +14,9 @@ from bandit_gym import agents, theory
 from bandit_gym.agents.models.posteriors import BetaPosterior, GridPosterior
 from bandit_gym.agents.stochastic import phased_elimination
 from bandit_gym.engine.feedback import Late
-from bandit_gym.inference import off_policy
+from bandit_gym.inference import skewed_means
 from bandit_gym.inference.glr import GLRTest
-from bandit_gym.off_policy import evaluating
+from bandit_gym.off_policy.estimating import Mean
 from bandit_gym.off_policy.replay import Replay
 from bandit_gym.off_policy.reward_models import CrossFit
 from bandit_gym.off_policy.targets import Target
@@ -157,8 +157,8 @@ FAULTS = {
         means=lambda fit: [mean + 2 for mean in fit.means],
         of_logged=lambda fit: fit.of_logged + 2,
     ),
-    "ranges too wide": (evaluating, "Z", 1000),
-    "every row is effective": (off_policy, "effective_size", len),
+    "short ranges": altered(Mean, "range", lambda ends: ends._replace(low=sum(ends) / 2)),
+    "large errors": scaled(skewed_means.Sample, "error", 1000),
     "no rejection": after(Replay, "__init__", rows=lambda replay: np.arange(len(replay.log))),
     "high etc_regret": scaled(theory, "etc_regret", 2),
     "low best_test_error": scaled(theory, "best_test_error", 0.1),
@@ -275,13 +275,10 @@ MUST_FAIL = {
         "no discount": ["forgetting saves"],
     },
     "off-policy": {
-        "weights too large": [
-            *("show no bias", "the error of ips", "on the longest logs", "times the clicks"),
-            "agents that learn",
-        ],
+        "weights too large": ["show no bias", "the error of ips", "agents that learn"],
         "model too high": ["dm falls short", "dr is nearer"],
-        "ranges too wide": ["on rare clicks"],
-        "every row is effective": ["draw the warning"],
+        "short ranges": ["on the longest logs", "however rare"],
+        "large errors": ["on rare clicks"],
         "no rejection": ["a replay earns"],
     },
     "rl2": {"skewed prior": ["random earns"], "thompson counts twice": ["thompson earns"]},

@@ -18,11 +18,12 @@ from bandit_gym.data.files.options import checked_options, listed
 from bandit_gym.data.files.reader import read_table
 from bandit_gym.data.forms.arm_rows import results
 from bandit_gym.data.forms.examples import coded_features
-from bandit_gym.data.forms.roles import USUAL_NAMES, Roles, column_among
+from bandit_gym.data.forms.roles import USUAL_NAMES, column_among
 from bandit_gym.data.forms.selection import select_rows
-from bandit_gym.data.forms.users import warn_of_repeated_users
+from bandit_gym.data.forms.units import Units, find_units
 from bandit_gym.errors import InputError
 from bandit_gym.inference.mismatch import ONE_LOOK_LEVEL, one_look_p
+from bandit_gym.inference.off_policy import Outcomes
 from bandit_gym.protocol import Floats, Ints
 
 # Folded names, in tiers as `USUAL_NAMES` has them.
@@ -37,6 +38,9 @@ LOG_NAMES = {
 }
 CONTEXT_NAME = re.compile(r"position|slot|context\d*")
 UNIFORM = "uniform"
+FEWEST_MIXED_UNITS = (
+    30  # fewer values that each meet several actions are segments, as of a 'client'
+)
 LEAST_PROPENSITY = 1e-30  # so that the squares of weighted rewards stay finite
 
 
@@ -53,6 +57,8 @@ class DecisionLog:
     categories: list[Column]
     others: list[Column]
     """All that was known before the decision: the context, and the columns with no role."""
+    units: Units | None
+    """The users, or the like, whose rows are not independent."""
     unit: str
     meaning: tuple[str, ...]
 
@@ -62,6 +68,10 @@ class DecisionLog:
     @cached_property
     def counts(self) -> Ints:
         return np.bincount(self.actions, minlength=len(self.names))
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return Outcomes(self.rewards, self.units.codes if self.units else None)
 
     @cached_property
     def places(self) -> dict[str, int]:
@@ -95,6 +105,7 @@ def read_log(
     reward: str | int | None = None,
     propensity: str | int | None = None,
     context: object = None,
+    user: object = None,
     categories: object = (),
     actions: object = None,
     where: Mapping[Any, Any] | None = None,
@@ -117,9 +128,12 @@ def read_log(
         propensities = _propensities(table, roles["propensity"])
     else:
         propensities = np.full(len(codes), 1 / len(names))
-    _warn_of_uneven_counts(table, np.bincount(codes, minlength=len(names)), propensities)
-    used = Roles(roles["action"], reward=roles["reward"])
-    warn_of_repeated_users(table, used, codes)
+    taken = {column.position for column in roles.values()}
+    others = [column for column in table.columns if column.position not in taken]
+    units = find_units(table, others, codes, rewards[:, 0], user)
+    if user is None and units and units.crossed == units.count < FEWEST_MIXED_UNITS:
+        units = None
+    _doubt_uneven_counts(table, _draws(codes, units), len(names), propensities)
     table.doubts += lookalikes(names)
 
     found: dict[str, object] = given | {role: column.name for role, column in roles.items()}
@@ -127,7 +141,6 @@ def read_log(
     context = some([column.name for column in known], 6) or "none"
     least, most = (f"{each:.4g}" for each in (propensities.min(), propensities.max()))
     spread = f"the propensity {least}" if least == most else f"propensities from {least} to {most}"
-    taken = {column.position for column in roles.values()}
     return DecisionLog(
         table,
         names,
@@ -136,12 +149,14 @@ def read_log(
         propensities,
         context=known,
         categories=[column for column in known if column.position in forced],
-        others=[column for column in table.columns if column.position not in taken],
+        others=others,
+        units=units,
         unit=roles["reward"].name,
         meaning=(
             f"A row per decision: {settings}.",
             f"Context: {context}.",
             f"{counted(len(names), 'action')}, with {spread}: {some(names, 4)}.",
+            *_meaning_of(units),
         ),
     )
 
@@ -216,14 +231,28 @@ def _propensities(table: RawTable, column: Column) -> Floats:
     return values
 
 
-def _warn_of_uneven_counts(table: RawTable, counts: Ints, propensities: Floats) -> None:
+def _meaning_of(units: Units | None) -> list[str]:
+    if not units:
+        return []
+    found = f"Column {quoted(units.column.name)} has {counted(units.count, 'unit')}"
+    return [f"{found}, and the ranges allow for their repeated rows (user= overrules this)."]
+
+
+def _draws(actions: Ints, units: Units | None) -> Ints:
+    """The actions that were drawn independently: one for each unit, if units keep theirs."""
+    if not units or not units.is_assigned:
+        return actions
+    return actions[np.unique(units.codes, return_index=True)[1]]
+
+
+def _doubt_uneven_counts(table: RawTable, draws: Ints, count: int, propensities: Floats) -> None:
     """On a log that is wrongly called uniform, the weights alone may show nothing."""
-    shares = np.full(len(counts), 1 / len(counts))
+    counts, shares = np.bincount(draws, minlength=count), np.full(count, 1 / count)
     is_uniform = np.ptp(propensities) == 0 and np.isclose(propensities[0], shares[0], 0.02, 0)
     is_testable = is_uniform and len(counts) > 1 and counts.mean() >= 5
     if is_testable and one_look_p(counts.astype(float), shares) < ONE_LOOK_LEVEL:
         table.doubts.append(
-            f"The log is said to be uniform, but the actions have from {counts.min():,} to "
-            f"{counts.max():,} rows, which chance does not explain. The propensities are probably "
-            "wrong, or rows are missing."
+            f"The log is said to be uniform, but the actions were drawn from {counts.min():,} to "
+            f"{counts.max():,} times, which chance does not explain. Export every decision, with "
+            "the chance that its action had."
         )
