@@ -20,7 +20,7 @@ from bandit_gym.inference.bisection import boundary
 from bandit_gym.inference.sequences import OUTWARDS, Counts
 from bandit_gym.protocol import Floats
 
-PRIOR_DEVIATIONS, PRIOR_WEIGHTS = np.array([[0.3], [2.0]]), np.array([[0.9], [0.1]])
+PRIOR_DEVIATIONS, PRIOR_WEIGHTS = np.array([[0.2], [1.5]]), np.array([[0.9], [0.1]])
 """Two normals: the first for the usual effects, and the second so that huge ones show early."""
 LARGEST = 40.0
 FEW_OUTCOMES = 8

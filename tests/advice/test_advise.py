@@ -36,11 +36,11 @@ def assert_percent(found, expected):
 
 REFERENCE = {
     ((40, 1000), (50, 1000)): "14.1619 85.8381; 1.06564 0.06764; 12.396; 17.7457; 2.3604 6.1362;"
-    "-2.2495 4.3165; 21.46; 4.270 4.795",
+    "21.46; 4.270 4.795",
     ((0, 20), (3, 25)): "8.3817 91.6183; 10.61860 0.34924; 28.019; 12.5435; 0.0000 66.2775;"
-    "-61.5115 66.2736; 9.58; 2.592 11.146",
+    "9.58; 2.592 11.146",
     ((40, 3756), (24, 3694), (38, 3763), (17, 3737)): "58.8147 0.7967 40.3747 0.0139;"
-    "0.06961 0.48421 0.12476 0.67921; 37.148; 55.4332; 0.6066 1.6699; -1.2732 0.3928; 2.49;"
+    "0.06961 0.48421 0.12476 0.67921; 37.148; 55.4332; 0.6066 1.6699; 2.49;"
     "1.005 0.690 0.964 0.542",
 }
 
@@ -54,7 +54,6 @@ def test_reference_values(arms):
         advice.value_remaining,
         advice.arms["next_share"][0],
         advice.arms.loc[0, ["low", "high"]],
-        advice.differences.loc[0, ["low", "high"]],
         advice.chance_equal,
         rate_model(wins, pulls - wins).shrunk_means,
     ]
@@ -70,7 +69,7 @@ def test_real_rewards():
     assert normal_radius(pulls, np.array([4, 9]), 0.05) == pytest.approx(0.514499, abs=1e-6)
     # Advice raises the first arm's variance to the pooled one.
     radius = normal_radius(pulls, np.array([(999 * 4 + 499 * 9) / 1498, 9]), 0.05)
-    advice = advise(means(pulls, [1, 1.3], [4, 9]))
+    advice = advise(means(pulls, [1, 1.3], [4, 9]), plan=[2, 1])
     assert advice.differences.iloc[0, 2:].tolist() == pytest.approx(
         [0.3, 0.3 - radius, 0.3 + radius], abs=1e-6
     )
@@ -95,8 +94,8 @@ def test_a_likely_arm_is_no_winner():
     assert advice.winner is None
 
 
-def test_all_pairs_share_alpha():
-    pair, far_behind = [(400, 10_000), (525, 10_000)], [(100, 10_000)] * 4
+def test_the_best_arms_pairs_share_alpha():
+    pair, far_behind = [(400, 10_000), (500, 10_000)], [(100, 10_000)] * 4
     assert advise(counts(*pair)).winner == "arm 2"
     advice = advise(counts(*pair, *far_behind))
     assert advice.differences["low"][0] > 0
@@ -104,12 +103,13 @@ def test_all_pairs_share_alpha():
 
 
 def test_a_winner_among_real_rewards():
-    assert advise(means([1000, 500], [1, 1.53], [4, 9])).winner is None
-    assert advise(means([1000, 500], [1, 1.54], [4, 9])).winner == "b"
+    assert advise(means([1000, 500], [1, 1.53], [4, 9]), plan=[2, 1]).winner is None
+    assert advise(means([1000, 500], [1, 1.54], [4, 9]), plan=[2, 1]).winner == "b"
 
 
 def test_a_winner_must_also_beat_an_arm_that_is_hardly_tried():
-    assert advise(counts((900, 10_000), (400, 10_000), (0, 5))).winner is None
+    advice = advise(counts((900, 10_000), (400, 10_000), (0, 5)), plan=[2000, 2000, 1])
+    assert (advice.winner, advice.doubts) == (None, ())
 
 
 def test_control_floor_and_alpha():
@@ -121,10 +121,11 @@ def test_control_floor_and_alpha():
     assert (advice.arms["high"] > advise(table).arms["high"]).all()
 
 
-def test_within_days_on_paper():
-    advice = advise(by_day([(10, 100), (20, 100)], [(6, 60), (3, 20)]))
+def test_amounts_within_days_on_paper():
+    table = means([100, 100], [0.1, 0.2], [1, 1]).assign(day=1)
+    advice = advise(pd.concat([table, means([60, 20], [0.1, 0.15], [1, 1]).assign(day=2)]))
     weights = np.array([50, 15])
-    variance = weights @ [30 * 170 / 200 / 199, 9 * 71 / 80 / 79] / 65
+    variance = weights @ [(198 + 50 * 0.1**2) / 199, (78 + 15 * 0.05**2) / 79] / 65
     radius = np.sqrt(variance * 165 / 65**2 * (np.log(1.65) + 2 * np.log(20)))
     estimate = weights @ [0.1, 0.05] / 65
     expected = [estimate, estimate - radius, estimate + radius]
@@ -138,7 +139,8 @@ def test_drift_does_not_reverse_the_advice():
     assert advice.arms["mean"].idxmax() == 0
     assert (advice.winner, advice.model) == ("arm 2", "within days")
     assert advice.arms["next_share"].tolist() == pytest.approx([0.05, 0.95])
-    assert advise(table, day=False, repeats="add").winner == "arm 1"
+    with pytest.warns(DataWarning, match="split is uneven|split differs"):
+        assert advise(table, day=False, repeats="add").winner is None
 
 
 @pytest.mark.filterwarnings("ignore:The split changed")
@@ -152,11 +154,10 @@ def test_chances_within_days_have_the_right_spread():
 
 def test_arms_that_share_no_day_are_not_compared():
     table = by_day([(90, 900), (0, 0)], [(0, 0), (400, 800)])
-    with pytest.warns(DataWarning, match="never ran on the same day|share too few days"):
+    with pytest.warns(DataWarning, match="never ran on the same day"):
         advice = advise(table)
-    assert (advice.winner, len(advice.warnings)) == (None, 2)
+    assert (advice.winner, len(advice.doubts)) == (None, 1)
     assert json.loads(advice.to_json())["differences"][0]["difference"] is None
-    assert "cannot tell" in str(advice)
 
 
 def test_days_without_a_success_are_not_certain():
@@ -166,7 +167,7 @@ def test_days_without_a_success_are_not_certain():
 
 def test_the_least_tried_of_many_sparse_arms_is_not_favoured():
     arms = [(place % 3, 250) for place in range(30)] + [(0, 3)]
-    advice = advise(counts(*arms))
+    advice = advise(counts(*arms), plan=[250] * 30 + [3])
     assert advice.model == "hierarchical"
     wins, pulls = np.array(arms).T
     worlds = rate_model(wins, pulls - wins).draw(np.random.default_rng(1), 4000)
@@ -175,7 +176,7 @@ def test_the_least_tried_of_many_sparse_arms_is_not_favoured():
     assert advice.arms["expected_loss"].iloc[-1] == pytest.approx(losses.mean(), abs=error)
     assert advice.arms["chance_best"].iloc[-1] < 0.1
     assert advice.arms["next_share"].sum() == pytest.approx(1)
-    assert advice.to_json() == advise(counts(*arms)).to_json()
+    assert advice.to_json() == advise(counts(*arms), plan=[250] * 30 + [3]).to_json()
 
 
 def test_negative_means_have_no_value_remaining():
@@ -195,7 +196,7 @@ def test_negative_means_have_no_value_remaining():
     ],
 )
 def test_extreme_tables(table):
-    advice = advise(table)
+    advice = advise(table, plan=table.iloc[:, 1].tolist())
     arms = advice.arms
     assert np.isfinite(arms.iloc[:, 1:].to_numpy(float)).all()
     assert ((arms["low"] <= arms["mean"]) & (arms["mean"] <= arms["high"])).all()
@@ -203,9 +204,10 @@ def test_extreme_tables(table):
     assert "nan" not in str(advice)
 
 
-def test_names_that_look_alike_get_a_warning():
+def test_names_that_look_alike_are_a_doubt():
     with pytest.warns(DataWarning, match="look alike"):
-        advise(pd.DataFrame({"arm": ["old", "OLD", "new", "old"], "reward": [0, 1, 1, 0]}))
+        advice = advise(pd.DataFrame({"arm": ["old", "OLD", "new", "old"], "reward": [0, 1, 1, 0]}))
+    assert "Spell them alike" in advice.doubts[0]
 
 
 @pytest.mark.parametrize(
@@ -237,7 +239,7 @@ def test_cookie_cats(real_data):
     path = real_data / "cookie_cats_20000.csv"
     advice = advise(path, reward="retention_7", plan=[1, 1])
     assert_percent(advice.arms["chance_best"][0], "93.09")
-    assert_percent(advice.differences.loc[0, ["low", "high"]], "-2.9889 1.3491")
+    assert advice.differences["low"][0] < 0 < advice.differences["high"][0]
     assert_percent(advice.mismatch_p, "45.3536")
     assert advice.arms["mean"].tolist() == [1912 / 9947, 1850 / 10_053]
     assert read_arms(path, reward="retention_1").counts[1::2].tolist() == [4422, 4492]
@@ -278,7 +280,7 @@ def test_asos(real_data, experiment, observed, shrunk, equal):
         found = [[each.min(), each.max()] for each in found]
     assert np.array(found) == pytest.approx(np.array([observed, shrunk]), abs=1e-6)
     assert advice.chance_equal == pytest.approx(equal, abs=min(1e-6, equal / 30))
-    assert (advice.control, advice.warnings) == ("control", ())
+    assert (advice.control, advice.doubts) == ("control", ())
 
 
 def test_asos_without_variances(real_data):

@@ -8,9 +8,9 @@ from scipy.special import digamma, ndtr, polygamma
 
 from bandit_gym.inference.best_arm import next_shares
 from bandit_gym.inference.mismatch import ANYTIME_LEVEL, ONE_LOOK_LEVEL, anytime_p, one_look_p
-from bandit_gym.inference.moments import Moments, rate_moments
-from bandit_gym.inference.sequences import Counts, log_evidence, normal_radius
-from bandit_gym.inference.within_days import differences_within_days
+from bandit_gym.inference.moments import Moments
+from bandit_gym.inference.odds_ratios import OddsRatios
+from bandit_gym.inference.sequences import Counts, normal_radius
 
 DAYS, VISITS, TESTS, ALPHA, Z = 60, 500, 1500, 0.05, 1.959964
 
@@ -32,16 +32,16 @@ def split(rng, lead, variance):
 @pytest.mark.parametrize(
     ("rates", "expected"),
     [
-        ([0.05, 0.05], [64.6, 97.9, 60.7, 99.6, 98.1]),
-        ([0.04, 0.05], [71.1, 98.0, 67.0, 99.6, 98.6]),
-        ([0.004, 0.004], [45.1, 96.9, 49.9, 99.8, 99.9]),
-        (np.linspace([0.03] * 2, [0.09] * 2, DAYS), [None, None, 0.1, 15.1, 99.0]),
+        ([0.05, 0.05], [64.6, 97.9, 60.7]),
+        ([0.04, 0.05], [71.1, 98.0, 67.0]),
+        ([0.004, 0.004], [45.1, 96.9, 49.9]),
+        (np.linspace([0.03] * 2, [0.09] * 2, DAYS), [None, None, 0.1]),
     ],
 )
 def test_rates(rates, expected):
     rng, rates = np.random.default_rng(0), np.broadcast_to(rates, (DAYS, 2))[..., None]
     pulls, wins = np.zeros((2, DAYS, 2, TESTS))
-    truth, covered = rates[0, 1] - rates[0, 0], np.ones((5, TESTS), bool)
+    truth, covered = rates[0, 1] - rates[0, 0], np.ones((3, TESTS), bool)
     for day in range(DAYS):
         # A Beta's log-odds are near normal, which spares an integral for each test and day.
         a, b = 1 + wins.sum(axis=0), 1 + (pulls - wins).sum(axis=0)
@@ -49,20 +49,24 @@ def test_rates(rates, expected):
         visits = split(rng, odds[0] - odds[1], (polygamma(1, a) + polygamma(1, b)).sum(axis=0))
         pulls[day], wins[day] = visits, rng.binomial(visits, rates[day])
         n, s = pulls.sum(axis=0), wins.sum(axis=0)
-        means, (first, second) = s / n, map(Counts, s, n - s)
+        means, first = s / n, Counts(s[0], n[0] - s[0])
         variances = means * (1 - means) / n
-        so_far = rate_moments(wins[: day + 1], pulls[: day + 1])
-        estimates, radii = differences_within_days(so_far, 0, ALPHA)
         covered &= [
             np.abs(means[0] - rates[0, 0]) <= Z * np.sqrt(variances[0]),
             first.log_martingale(rates[0, 0]) < -np.log(ALPHA),
             np.abs(means[1] - means[0] - truth) <= Z * np.sqrt(variances.sum(axis=0)),
-            log_evidence(second, first, np.full(TESTS, truth)) < -np.log(ALPHA),
-            np.abs(estimates[1] - truth) <= radii[1],
         ]
     for flags, percent in zip(covered, expected, strict=True):
         if percent is not None:
             assert_share(flags, percent)
+    # The sequence within days holds under this adaptive split, and under drift.
+    weights, holds = pulls.prod(axis=1) / pulls.sum(axis=1), np.ones(TESTS, bool)
+    for end in (1, 2, 4, 7, 12, 20, 35, DAYS):
+        second, first = (Counts(wins[:end, a], (pulls - wins)[:end, a]) for a in (1, 0))
+        odds = OddsRatios(second, first)
+        low, high = odds.excess_sequence(ALPHA) / weights[:end].sum(axis=0)
+        holds &= ((low <= truth) & (truth <= high)) | (odds.rarer == 0)
+    assert holds.mean() >= 1 - ALPHA
 
 
 @pytest.mark.long
