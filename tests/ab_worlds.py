@@ -162,7 +162,7 @@ def winner_in(world, rng, lift, advise):
 
 LIFTS = {
     followed_advice: 1.2,
-    followed_advice_with_dates: 1.2,
+    followed_advice_with_dates: 1.3,
     totals_each_day: 1.15,
     returning_users: 1.4,
     sparse_days: 8,

@@ -39,7 +39,7 @@ def draw(advice: "Advice", make_figure: Callable[..., Figure] = new_figure) -> F
     if len(arms) < len(advice.arms):
         title += f" Shown: the control and the {len(arms) - 1} likeliest of {len(advice.arms):,}."
     title += " Lower is better." if advice.better == "lower" else ""
-    title += "".join(f"\n{textwrap.fill(one_line(each, 400), 130)}" for each in advice.doubts[:2])
+    title += "".join(f"\n{textwrap.fill(one_line(each, 400), 105)}" for each in advice.doubts[:2])
     figure.suptitle(literal(title), x=0.01, ha="left", weight="bold")
     return figure
 

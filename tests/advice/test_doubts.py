@@ -1,6 +1,7 @@
 """A table that contradicts what the ranges assume is corrected for, or gets no verdict."""
 
 import json
+import warnings
 from pathlib import Path
 
 import ab_worlds as worlds
@@ -61,13 +62,13 @@ def test_refused():
         advise(table("shops"), user="variant")
 
 
-@pytest.mark.filterwarnings("default::bandit_gym.DataWarning")
 def test_a_doubt_withholds_the_verdict_everywhere(command):
     path = TABLES / "uneven_totals.csv"
     printed = command("advise", path)[1]
     assert "Doubt: The split is uneven" in printed
     assert not any(word in printed.replace("is better", "") for word in ("wins", "better", "best"))
-    _, printed, errors = command("advise", path, "--json")
+    with warnings.catch_warnings(action="always"):
+        _, printed, errors = command("advise", path, "--json")
     answer = json.loads(printed)
     assert (answer["winner"], answer["doubts"][0] in errors) == (None, True)
     assert [arm["next_share"] for arm in answer["arms"]] == pytest.approx([5 / 9, 4 / 9])

@@ -103,6 +103,8 @@ def _may_hold_ids(column: Column) -> bool:
 
 def _units_in(column: Column, arms: Ints, rows: Moments, *, is_given: bool = False) -> Units | None:
     has_counts = rows.pulls.max() > 1
+    if not has_counts and column.cells.dtype.kind in "iu" and pd.Index(column.cells).is_unique:
+        return None  # The usual log, made quick.
     codes, unknown = _ids(column)
     sizes = np.bincount(codes)
     if not has_counts and sizes.max() == 1:
