@@ -176,8 +176,8 @@ def test_columns_that_are_no_units():
 
 def test_a_unit_belongs_to_its_first_day():
     shops = table("shops").assign(day=["2025-02-28", "2025-03-01", "2025-03-02"] * 160)[::-1]
-    # The days stand in the order in which the file first has them.
-    assert read_arms(shops).sample.days.pulls.sum(axis=1).tolist() == [0, 0, 40]
+    shops = shops.query("variant == 'A' or day != '2025-02-28'")
+    assert read_arms(shops).sample.days.pulls.tolist() == [[20, 0], [0, 20], [0, 0]]
 
 
 def test_dates_that_disagree_are_a_doubt():
