@@ -132,5 +132,4 @@ def test_at_most_5_percent_of_tables_of_equal_arms_get_a_verdict(n_arms, kind):
         rewards = rewards * rng.lognormal(size=rows) if kind == "revenue" else rewards
         task = Data(pd.DataFrame({"arm": np.arange(rows) % n_arms, "reward": rewards}))
         verdicts += not task.may_be_equal
-    print(kind, n_arms, verdicts)
     assert verdicts <= 15

@@ -12,8 +12,6 @@ from support import browser_page, race
 from bandit_gym.report.page import on_dark, write_page
 from bandit_gym.report.palette import NAMED
 
-pytestmark = pytest.mark.filterwarnings("ignore:An interval over runs needs")
-
 LONG = [f"my_agents.py:Optimist(prior='uniform', width={n}, ties='random')" for n in range(12)]
 ARMS = pd.DataFrame(
     {"arm": [f"caption {n}" for n in range(200)], "trials": 90, "successes": np.arange(200) % 30}
