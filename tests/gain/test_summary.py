@@ -156,6 +156,11 @@ def test_too_few_runs_have_no_interval():
     assert summary[["gain_low", "gain_high"]].isna().all(axis=None)
 
 
+def test_the_interval_holds_0_where_arms_may_be_equal_even_if_no_run_does(results):
+    task = make("Bandit-Data-v0", data=EQUAL, successes=UNIT).unwrapped.task
+    assert interval_over_runs(results.lead, np.full(40, 5.0), task) == (0, 5)
+
+
 def test_the_interval_of_few_runs_holds_95_percent_of_later_runs(results):
     rng, task = np.random.default_rng(0), make("Bandit-TwoArm-v0").unwrapped.task
     samples = rng.random((2000, results.lead.least_runs))
