@@ -143,7 +143,7 @@ def test_a_classifier_gives_chances_and_not_labels():
     [
         (LOG[:20], "video", {}, "effective rows. With fewer than 10"),
         (
-            LOG[:200].assign(click=LOG["click"][:200] * range(200)),
+            LOG.assign(click=LOG["click"] * np.arange(len(LOG)))[:200],
             "video",
             {},
             "a reward other than 0",

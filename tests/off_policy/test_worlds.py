@@ -15,7 +15,7 @@ POWER = {
     worlds.rare_successes: (0.02, 0.85),
     worlds.heavy_tail: (1, 0.85),
     worlds.repeated_users: (0.07, 0.8),
-    worlds.twenty_policies: (0.08, 0.85),
+    worlds.twenty_policies: (0.08, 0.8),  # the power of a z-test at 5% / 20: Φ(3.88 - 3.02)
     worlds.thompson_logger: (-0.05, 0.1),
     worlds.ramped_launch: (0.06, 0.7),
     worlds.confident_ranker: (0.12, 0.8),
