@@ -9,7 +9,9 @@ from bandit_gym.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the test's results, as CSV, TSV or xlsx")
+    parser.add_argument(
+        "file", metavar="FILE", help="the test's results, as a table; - is standard input"
+    )
     parser.add_argument(
         "settings",
         nargs="*",

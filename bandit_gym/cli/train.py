@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     default = "Bandit-TwoArm-v0, or Bandit-Data-v0 with --data"
     shared.add_env(parser, default, 'gap=0.2 or "means=[0.2,0.5]"')
-    parser.add_argument("--data", metavar="FILE", help="your own table, as CSV, TSV or xlsx")
+    parser.add_argument("--data", metavar="FILE", help="your own table; - is standard input")
     parser.add_argument(
         "--agents",
         nargs="+",

@@ -11,6 +11,7 @@ import pandas as pd
 
 from bandit_gym.data.files.columns import text_of
 from bandit_gym.data.files.names import NUMBER, quoted, some
+from bandit_gym.data.files.sources import is_table, is_table_path
 from bandit_gym.data.forms.decision_log import UNIFORM, DecisionLog
 from bandit_gym.errors import InputError, did_you_mean
 from bandit_gym.off_policy.targets import Target, constant, from_array, from_function, from_table
@@ -18,14 +19,13 @@ from bandit_gym.protocol import Agent, Learner
 from bandit_gym.registry import registered
 
 LOGGED = "logged"
-TABLE_FILE = re.compile(r".*\.(csv|tsv|txt|xlsx?|ods)", re.IGNORECASE | re.DOTALL)
 
 
 def policies_of(given: Any, log: DecisionLog) -> dict[str, Target | Agent | Learner]:
     if isinstance(given, Mapping):
         pairs = [(str(label), each) for label, each in given.items()]
     else:
-        is_one = isinstance(given, str | np.ndarray | pd.DataFrame | pd.Series)
+        is_one = isinstance(given, str | np.ndarray | pd.Series) or is_table(given)
         pairs = [
             (_label(each), each)
             for each in ([given] if is_one or not np.iterable(given) else given)
@@ -66,7 +66,7 @@ def _resolved(policy: Any, log: DecisionLog, label: str) -> Target | Agent | Lea
         return policy
     if isinstance(policy, str | int | float | np.generic):
         return _from_text(text_of(policy), log, label)
-    if isinstance(policy, os.PathLike | pd.DataFrame):
+    if isinstance(policy, os.PathLike) or is_table(policy):
         return from_table(policy, log)
     if isinstance(policy, Mapping | pd.Series):
         return constant(policy, log)
@@ -96,7 +96,7 @@ def _from_text(text: str, log: DecisionLog, label: str) -> Target | Agent | Lear
             "the log has no such action. If it is a probability, put all of them inside one "
             "policy, as in {'split': {'old': 0.5, 'new': 0.5}}."
         )
-    if TABLE_FILE.fullmatch(text):
+    if is_table_path(text):
         return from_table(text, log)
     if ":" not in text and text.partition("(")[0].strip() not in registered():
         nearest = did_you_mean(text, [UNIFORM, *log.names[:1000], *registered()])

@@ -172,6 +172,8 @@ def test_columns_that_are_no_units():
     advice = advise(pd.DataFrame(log), plan=[95, 5])
     assert (advice.user, advice.doubts, advice.arms["pulls"].sum()) == (None, (), rows)
     assert "assigned one by one" in advice.warnings[0]
+    advice = advise(table("ramped_split").assign(client=["web", "ios", "android", "web"] * 500))
+    assert (advice.user, "client" in str(advice)) == (None, False)
 
 
 def test_a_unit_belongs_to_its_first_day():

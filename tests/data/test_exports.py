@@ -90,7 +90,7 @@ def test_refused(name, arguments, message):
         ("experiment,arm,reward\nx,a,1\nx,b,0\ny,a,1\ny,b,0\n", {}, "where="),
         ("land,arm,n,wins\nde,a,9,1\nfr,a,8,2\nde,b,9,1\n", {}, r"where=\{'land': 'de'\}"),
         (DAILY + "1,a,9,1\n2,a,8,1\n2,a,7,1\n", {}, "rows 3 and 4 both name"),
-        (DAILY + "1,a,9,1\n2,a,8,1\n,a,7,1\n", {}, "row 4, column 'date' is empty"),
+        (DAILY + "1,a,9,1\n1,b,8,1\n,a,7,1\n", {}, "row 4, column 'date' is empty"),
         (DAILY + "1,a,9,1\n2,a,8,3\n3,a,5,1\nTotal,a,20,5\n", {}, "looks like a totals row"),
         (DAILY + "1,a,2,3\n2,a,1,1\n", {"repeats": "add"}, "more successes"),
         (DAILY + "1,a,,0\n1,b,9,1\n", {"empty": 0}, "'visitors' is empty"),

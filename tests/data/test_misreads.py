@@ -159,9 +159,7 @@ def test_a_note_may_have_lines_and_commas(saved):
 @pytest.mark.parametrize("repeats", ["add", "separate"])
 def test_subtotals_are_no_arm(saved, repeats):
     path = saved(HEADER + "A,10,1\nB,20,3\nTotal,30,4\nA,10,1\nB,10,1\nTotal,20,2\n")
-    with pytest.raises(InputError, match=r"subtotals.*drop_rows=\[4, 7\]"):
-        read_arms(path, repeats=repeats)
-    assert read_arms(path, repeats=repeats, drop_rows=[4, 7]).counts.sum() == 50
+    assert read_arms(path, repeats=repeats).counts.sum() == 50
     assert read_arms(path, repeats=repeats, keep_rows=[4, 7]).counts.sum() == 100
 
 

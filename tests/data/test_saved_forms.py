@@ -117,9 +117,14 @@ def test_frame_with_names_in_its_index():
             "row 4 is called 'Average'.*drop_rows=4",
             {"drop_rows": [4]},
         ),
-        (CLEAN + "\nC,,5\n", "row 5, column 'visitors' is empty.*drop_rows=5", {"drop_rows": 5}),
-        (CLEAN + "C,12,000,5\n", "row 4 has 4 cells.*drop_rows=4", {"drop_rows": 4}),
-        (CLEAN + "C,5\n", "row 4 has 2 cells.*drop_rows=4", {"drop_rows": 4}),
+        (CLEAN + "\nC,,5\n", "row 5, column 'visitors' is empty", {"drop_rows": 5}),
+        (CLEAN + "C,12,000,5\n", "row 4 has 4 cells", {"drop_rows": 4}),
+        (CLEAN + "C,5\n", "row 4 has 2 cells", {"drop_rows": 4}),
+        (
+            CLEAN + "Exported on 3 May\n",
+            "row 4 has 1 cell.*only a note.*drop_rows=4",
+            {"drop_rows": 4},
+        ),
         (CLEAN + "\n" * 400 + "C,12,000,5\n", "row 404 has 4 cells", {"drop_rows": 404}),
         (
             HEADER + "Café,12000,480\nNA,11000,500\nNA,950,23\n",

@@ -102,6 +102,15 @@ def text_of(cell: Any) -> str:
     return str(cell)
 
 
+def if_a_note(number: int, cells: list[str]) -> str:
+    """Advice to leave a row out, but only if it is a line of prose, which holds no results."""
+    filled = [cell for cell in cells if cell.strip()]
+    is_note = (
+        len(filled) == 1 and re.search(r"[^\W\d]\W* \S+ ", filled[0]) and "\n" not in filled[0]
+    )
+    return f", or if the row is only a note, pass drop_rows={number}" if is_note else ""
+
+
 @dataclass(eq=False)
 class RawTable:
     source: str
@@ -116,6 +125,7 @@ class RawTable:
     """Why no verdict can rest on it. Each names the cause, and what would settle it."""
     separator: str = ""
     """Empty for a DataFrame."""
+    is_sheet: bool = False
     decimal: str | None = None
     has_multiline_cells: bool = False
     can_drop_rows: bool = True
@@ -154,7 +164,10 @@ class RawTable:
         return next(each for each in self.columns if each.position == column.position)
 
     def listing(self) -> str:
-        return f"Its columns are {some([column.name for column in self.columns], most=40)}."
+        names = [column.name for column in self.columns]
+        may_be_split = self.separator and not self.is_sheet and re.search("[,;|\t]", "".join(names))
+        hint = " If those are split wrongly, pass separator=." if may_be_split else ""
+        return f"Its columns are {some(names, most=40)}.{hint}"
 
     def leave_out_column(self, column: Column, why: str) -> None:
         self.columns = [each for each in self.columns if each.position != column.position]
@@ -183,10 +196,16 @@ class RawTable:
         return InputError(f"{self.source}: {message}")
 
     def cell(self, column: Column, index: Any) -> str:
-        return f"row {self.rows[index]}, column {quoted(column.name)}"
+        place = f"row {self.rows[index]}, column {quoted(column.name)}"
+        if not self.is_sheet:
+            return place
+        from openpyxl.utils import get_column_letter
+
+        return f"cell {get_column_letter(column.position)}{self.rows[index]} in {place}"
 
     def cell_error(self, column: Column, index: Any, fault: str, advice: str = "") -> InputError:
-        way_out = f", or leave the row out with drop_rows={self.rows[index]}" * self.can_drop_rows
+        note = if_a_note(self.rows[index], [each.text(index) for each in self.columns])
+        way_out = note * (self.can_drop_rows and len(self.columns) > 1)
         return self.error(f"{self.cell(column, index)} {fault}. Correct it{way_out}{advice}.")
 
     def reading(self, *meaning: str) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from bandit_gym.csv_files import EXACT_FLOATS
-from bandit_gym.data.files.columns import Column, RawTable, text_of
+from bandit_gym.data.files.columns import Column, RawTable, if_a_note, text_of
 from bandit_gym.data.files.header import Row, find_header
 from bandit_gym.data.files.limits import refuse_large_table
 from bandit_gym.data.files.names import counted, folded, quoted, some
@@ -27,40 +27,35 @@ MANY_VALUES = 100
 PLAIN = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d+(e[-+]?\d+)?)?")
 
 
-def find_separator(text: str) -> str:
+def _separator(text: str) -> str:
+    """The one under which the rows are most alike. Most files offer no choice."""
     sample = "".join(islice(filter(str.strip, _lines(text)), 50))[:20_000]
-    # Quoted cells and apostrophes say nothing of the separator, and can mislead its detection.
-    sample = re.sub(r"""(?<![^,;\t|\r\n])"(?:[^"]|"")*"|'""", "x", sample)
-    if set(sample) & set(SEPARATORS) <= {","}:
-        return ","
-    import clevercsv  # only where there is a choice: it takes longer to load than most tables
+    if len(marks := [mark for mark in SEPARATORS if mark in sample]) < 2:
+        return (*marks, ",")[0]
+    from clevercsv.consistency import ConsistencyDetector  # It takes longer to load than a table.
+    from clevercsv.dialect import SimpleDialect
 
-    dialect = clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS))
-    return (dialect and dialect.delimiter) or ","
+    dialects = [SimpleDialect(mark, '"', "") for mark in marks]
+    scores = ConsistencyDetector().compute_consistency_scores(sample, dialects)
+    return str(max(dialects, key=lambda each: scores[each].Q or 0).delimiter)
 
 
-def without_line_quotes(table: RawTable, text: str, expected: Collection[str]) -> str:
+def _without_line_quotes(text: str, expected: Collection[str]) -> str:
     """Undo the quotes that a spreadsheet puts around lines which it took for one cell each."""
-    for line in islice(_lines(text), 20):
-        if WHOLE_LINE.fullmatch(line) and (inner := line.strip()[1:-1].replace('"', "")):
-            cells = re.split(f"[{''.join(SEPARATORS)}]", inner)
-            if len(cells) > 1 and set(map(folded, cells)) & set(expected):
-                break
-    else:
+    quoted_lines = filter(WHOLE_LINE.fullmatch, islice(_lines(text), 20))
+    split = (re.split(r"[,;\t|]", line.replace('"', "")) for line in quoted_lines)
+    if not any(len(cells) > 1 and set(map(folded, cells)) & set(expected) for cells in split):
         return text
-    rows = list(_rows(table, _lines(text)))
-    if any(any(row[1:]) for row in rows):
-        return text
-    text = "\n".join(row[0] if row else "" for row in rows)
-    table.separator = mark = table.options.separator or find_separator(text)
-    table.notes = [note for note in table.notes if not note.startswith("separated by")]
-    table.notes += [f"separated by {SEPARATORS.get(mark, repr(mark))}", "each line in quotes"]
-    return text
+    return re.sub(r'(?m)^"(.*)"[ \t]*(?=\r?$)', lambda line: line[1].replace('""', '"'), text)
 
 
 def split_text(table: RawTable, text: str, expected: Collection[str]) -> None:
     """Fill the table with the rows under the header."""
     source, header = table.source, table.options.header
+    if not table.is_sheet:
+        text = _without_line_quotes(text, expected)
+        table.separator = mark = table.options.separator or _separator(text)
+        table.notes.append(f"separated by {SEPARATORS.get(mark, repr(mark))}")
     rows = islice(_rows(table, _lines(text)), HEAD_ROWS + (header or 0))
     head = [[text_of(cell) for cell in row] for row in rows]
     if not any(map(any, head)):
@@ -75,7 +70,7 @@ def split_text(table: RawTable, text: str, expected: Collection[str]) -> None:
     above = sum(map(any, head[: max(header - 1, 0)]))
     if above:
         table.left_out.append(f"{counted(above, 'row')} above the header, which is row {header}")
-    body = text[_start_of_row(table, text, header) :].rstrip("\r\n")
+    body = text[_start_of_row(table, text, header) :].rstrip("\r\n").encode()
     width = max(len(titles), *map(len, head[header:]))
     try:
         frame = _read_rows(table, body, head[header:], width)
@@ -86,7 +81,7 @@ def split_text(table: RawTable, text: str, expected: Collection[str]) -> None:
         except pd.errors.ParserError:
             raise table.error('a quote (") in its last row is never closed.') from None
     table.rows = np.arange(len(frame)) + header + 1
-    table.has_multiline_cells = '"' in body and body.count("\n") >= len(frame)
+    table.has_multiline_cells = b'"' in body and body.count(b"\n") >= len(frame)
 
     def as_written(at: int) -> "pd.Series[Any]":
         return _parsed(table, body, dict.fromkeys(range(width), "object"), None, [at])[at]
@@ -113,8 +108,7 @@ def refuse_swallowed_rows(table: RawTable, width: int) -> None:
             fills_rows = first + sum(later) == len(later) * (width - 1)
             if later and ends_row and fills_rows and number_cell.search(text):
                 fault = f"runs over several rows, as after a stray quote: {quoted(text)}"
-                advice = f", or the column with drop={column.name!r}"
-                raise table.cell_error(column, column.holds(text).argmax(), fault, advice)
+                raise table.cell_error(column, column.holds(text).argmax(), fault)
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -149,13 +143,13 @@ def _refuse_ragged(table: RawTable, text: str, header: int, titles: Row) -> int:
             raise table.error(
                 f"row {number} has {counted(len(row), 'cell')}, but the "
                 f"{'header' if header else 'first row'} has {most}: {some(row, most=6)}. Look for "
-                f"a missing cell or quote, or leave the row out with drop_rows={number}. If "
-                f"cells are not separated by {table.separator!r}, pass separator=."
+                f"a missing cell or quote{if_a_note(number, row)}. If cells are not separated by "
+                f"{table.separator!r}, pass separator=."
             )
     return longest
 
 
-def _read_rows(table: RawTable, body: str, head: list[Row], width: int) -> pd.DataFrame:
+def _read_rows(table: RawTable, body: bytes, head: list[Row], width: int) -> pd.DataFrame:
     """Cells as text, except in columns of many different plain numbers.
 
     Making a string of each of those would take most of the time, so pandas parses them. If one
@@ -178,7 +172,7 @@ def _read_rows(table: RawTable, body: str, head: list[Row], width: int) -> pd.Da
 
 def _parsed(
     table: RawTable,
-    body: str,
+    body: bytes,
     dtypes: dict[int, str | None],
     decimal: str | None,
     only: list[int] | None = None,
@@ -187,7 +181,7 @@ def _parsed(
     words = table.separator.join("word" if each else "0" for each in dtypes.values())
     empty: dict[Any, list[str]] = {at: [""] for at, dtype in dtypes.items() if not dtype}
     frame: pd.DataFrame = pd.read_csv(
-        io.BytesIO(f"{words}\n{body}".encode()),
+        io.BytesIO(f"{words}\n".encode() + body),
         sep=table.separator,
         decimal=decimal or ".",
         header=None,

@@ -3,29 +3,31 @@
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from babel import Locale
+from babel.numbers import parse_decimal
 
 from bandit_gym.arguments import LARGEST
 from bandit_gym.data.files.columns import Column, RawTable
 from bandit_gym.data.files.names import quoted
 from bandit_gym.protocol import Floats
 
-YES_OR_NO = {"yes": 1.0, "true": 1.0, "y": 1.0, "no": 0.0, "false": 0.0, "n": 0.0}
+# As spreadsheets write them, in their languages.
+TRUE = "true wahr vrai verdadero vero verdadeiro waar sant sann sand tosi prawda pravda igaz"
+FALSE = "false falsch faux falso onwaar falskt usann falsk epätosi fałsz nepravda hamis"
+BOOLEANS = dict.fromkeys(TRUE.split(), 1.0) | dict.fromkeys(FALSE.split(), 0.0)
+BOOLEANS |= {"doğru": 1.0, "yanliş": 0.0, "истина": 1.0, "ложь": 0.0}
+YES_OR_NO = BOOLEANS | {"yes": 1.0, "y": 1.0, "t": 1.0, "no": 0.0, "n": 0.0, "f": 0.0}
 SIGNED = re.compile(
     r"(?P<open>\()?(?P<sign>[-+−–]?)\s*[$€£¥]?\s*(?P<late_sign>[-−]?)"
     r"(?P<digits>[\d.,](?:[\d.,'’\s]*[\d.,])?)(?:[eE](?P<power>[-+]?\d{1,3}))?"
     r"\s*(?P<unit>[%$€£¥]?)(?(open)\))"
 )
-DIGITS = {
-    mark: re.compile(
-        rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?P<gap>[{other}'’\s])(?:\d{{2,3}}(?P=gap))*\d{{3}})"
-        rf"(?:[{mark}](?P<part>\d*))?"
-    )
-    for mark, other in (".,", ",.")
-}
+LOCALES = {".": [Locale("en"), Locale("en", "IN")], ",": [Locale("de")]}
 MOST_TRIALS = 1e12
 ParsedCells = dict[Column, list[dict[str, float]]]
 # Not 1.000, which may be a thousand, nor 007, which may be a code.
@@ -39,16 +41,15 @@ def parse_number(text: str) -> dict[str, float]:
         return {}
     sign = "-" if signed["open"] or signed["late_sign"] or signed["sign"].strip("+") else ""
     power = int(signed["power"] or 0) - 2 * (signed["unit"] == "%")
-    values = {}
-    for mark, pattern in DIGITS.items():
-        digits = pattern.fullmatch(signed["digits"])
-        if digits and digits["gap"] and signed["power"]:
-            continue  # No program groups thousands before an exponent.
-        if digits and (digits["whole"] or digits["part"]):
-            whole = digits["whole"].replace(digits["gap"] or "", "")
-            value = float(f"{sign}{whole}.{digits['part'] or 0}e{power}")
-            if math.isfinite(value):
-                values[mark] = value
+    values: dict[str, float] = {}
+    for mark, gap in (".,", ",."):
+        digits = re.sub(r"['’\s]", gap, signed["digits"])
+        # No program groups thousands before an exponent.
+        for locale in () if gap in digits and signed["power"] else LOCALES[mark]:
+            with suppress(ValueError, ArithmeticError):
+                value = float(f"{sign}{parse_decimal(digits, locale, strict=True):f}e{power}")
+                values |= {mark: value} if math.isfinite(value) else {}
+                break
     return values
 
 

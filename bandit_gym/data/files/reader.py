@@ -1,8 +1,10 @@
-"""The one way in: a path or a DataFrame as a table with no empty rows or columns."""
+"""The one way in: a path or a data frame as a table with no empty rows or columns."""
 
 import os
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from decimal import Decimal
 from pathlib import Path
 
 import chardet
@@ -10,34 +12,39 @@ import numpy as np
 import pandas as pd
 
 from bandit_gym.data.files.columns import Column, RawTable, text_of
-from bandit_gym.data.files.delimited import (
-    SEPARATORS,
-    find_separator,
-    refuse_swallowed_rows,
-    split_text,
-    without_line_quotes,
-)
-from bandit_gym.data.files.limits import refuse_large_table, refuse_past_limit
-from bandit_gym.data.files.names import folded, quoted
+from bandit_gym.data.files.delimited import refuse_swallowed_rows, split_text
+from bandit_gym.data.files.limits import refuse_large_table
+from bandit_gym.data.files.names import folded
 from bandit_gym.data.files.numbers import parse_number
 from bandit_gym.data.files.options import ReadOptions
+from bandit_gym.data.files.sources import (
+    JSON,
+    content_of,
+    frame_of,
+    is_table,
+    read_json,
+    read_parquet,
+)
 from bandit_gym.data.files.workbook import WORKBOOK_STARTS, sheet_as_csv
-from bandit_gym.errors import InputError, did_you_mean
+from bandit_gym.errors import InputError
 from bandit_gym.protocol import Ints
 
 # A few accents are too little to tell code pages apart, so only the usual ones are tried.
-USUAL_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+USUAL = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
 def read_table(data: object, options: ReadOptions, expected: Iterable[object] = ()) -> RawTable:
     """`expected` holds likely column names, which help to find the header."""
     table = RawTable("the DataFrame", options, decimal=options.decimal)
-    if isinstance(data, pd.DataFrame):
-        _read_frame(table, data)
+    if is_table(data):
+        _read_frame(table, frame_of(table.source, data))
     elif isinstance(data, str | os.PathLike):
         _read_file(table, Path(data), {folded(text_of(name)) for name in expected} - {""})
     else:
-        raise InputError(f"data must be a path or a DataFrame; got {type(data).__name__}")
+        kind = type(data).__name__
+        raise InputError(
+            f"data must be a path or a DataFrame of pandas, Polars or Arrow; got {kind}"
+        )
     width = len(table.columns)
     for row in np.setdiff1d(options.drop_rows, table.rows) if options.drop_rows else ():
         raise table.error(
@@ -65,53 +72,29 @@ def read_table(data: object, options: ReadOptions, expected: Iterable[object] = 
 
 
 def _read_file(table: RawTable, path: Path, expected: set[str]) -> None:
-    table.source, content = path.name, _file_bytes(path)
+    table.source, content = content_of(path)
+    if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
+        return _read_frame(table, read_parquet(table.source, content))
     if content.startswith(WORKBOOK_STARTS):
-        text = sheet_as_csv(table, content)
-    else:
-        text, encoding = _decoded(path.name, content, table.options.encoding)
-        table.separator = mark = table.options.separator or find_separator(text)
-        table.notes = [encoding, f"separated by {SEPARATORS.get(mark, repr(mark))}"]
-    split_text(table, without_line_quotes(table, text, expected), expected)
+        return split_text(table, sheet_as_csv(table, content), expected)
+    text = _decoded(table, content)
+    del content
+    if JSON.match(text):
+        return _read_frame(table, read_json(table.source, text))
+    return split_text(table, text, expected)
 
 
-def _file_bytes(path: Path) -> bytes:
-    try:
-        path = path.expanduser() if path.parts[:1] == ("~",) else path
-        if path.is_dir():
-            raise InputError(f"{path} is a folder; give a CSV, TSV or xlsx file in it.")
-        if not path.exists():
-            nearest = did_you_mean(path.name, [each.name for each in path.parent.glob("*.*")])
-            raise InputError(f"there is no file {str(path)!r}{nearest}")
-        refuse_past_limit(path.name, path.stat().st_size, "bytes", "Save a part of it.")
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {quoted(str(path))}: {error.strerror}.") from None
-
-
-def _decoded(source: str, content: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text, and the name of its encoding."""
-    name = encoding or _encoding_of(content)
-    unreadable = InputError(
-        f"{source} is not text in {encoding or 'UTF-8, UTF-16 or cp1252'}, nor a workbook. "
-        "Save it as CSV or xlsx, or name its encoding, as in encoding='cp1251'."
+def _decoded(table: RawTable, content: bytes) -> str:
+    given, size = table.options.encoding, len(content) + 1
+    name = given or chardet.detect(content, include_encodings=USUAL, max_bytes=size)["encoding"]
+    with suppress(UnicodeError):
+        if name and "\0" not in (text := content.decode(name)):
+            table.notes.append(name.lower())
+            return text.lstrip("\ufeff")
+    raise InputError(
+        f"{table.source} is not text in {given or 'UTF-8, UTF-16 or cp1252'}, nor a workbook or "
+        "Parquet. Save it as CSV or xlsx, or name its encoding, as in encoding='cp1251'."
     )
-    try:
-        if name is None or "\0" in (text := content.decode(name)):
-            raise unreadable
-    except UnicodeError:
-        raise unreadable from None
-    return text.lstrip("\ufeff"), name.lower()
-
-
-def _encoding_of(content: bytes) -> str | None:
-    """None if it is no text."""
-    if content.startswith(b"%PDF-"):
-        return None
-    # Some releases of chardet take a first word such as BMI for the mark of a binary format.
-    padded = b"  " + content if content[:2].isalnum() else content
-    found = chardet.detect(padded, include_encodings=USUAL_ENCODINGS, max_bytes=len(padded) + 1)
-    return found["encoding"]
 
 
 def _read_frame(table: RawTable, frame: pd.DataFrame) -> None:
@@ -128,7 +111,10 @@ def _read_frame(table: RawTable, frame: pd.DataFrame) -> None:
     table.rows = np.arange(len(frame))
     for _, cells in frame.items():
         if cells.dtype in (object, "category"):
-            floats = (cell for cell in cells.tolist() if isinstance(cell, float | np.floating))
+            values = cells.cat.categories if cells.dtype == "category" else cells
+            floats = (
+                each for each in values.tolist() if isinstance(each, float | np.floating | Decimal)
+            )
             table.stored |= {text_of(cell): float(cell) for cell in floats}
 
 

@@ -1,37 +1,40 @@
-"""A workbook's sheet as delimited text."""
+"""A workbook's sheet, as a person sees it, as delimited text."""
 
 import csv
 import io
-import re
-import zipfile
-import zlib
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-from bandit_gym.data.files.columns import NOT_CALCULATED, RawTable, text_of
-from bandit_gym.data.files.limits import refuse_large_table, refuse_past_limit
-from bandit_gym.data.files.names import some
+from bandit_gym.data.files.columns import RawTable, text_of
+from bandit_gym.data.files.limits import refuse_large_table
+from bandit_gym.data.files.names import counted, some
+from bandit_gym.data.files.sheet_marks import marks_of
 from bandit_gym.errors import InputError, did_you_mean
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-ERROR_TYPE = re.compile(rb"""( t=["'])e(?=["'][^<>]*>\s*<(?:\w+:)?[fv]\b)""")
-FORMULA_ALONE = re.compile(
-    rb'(<c r="\w+")(?: s="\d+"| t="n")*><f\b[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
-)
 
 
 def sheet_as_csv(table: RawTable, content: bytes) -> str:
-    """The table's sheet as comma-separated text."""
     source, options = table.source, table.options
     try:
-        book = CalamineWorkbook.from_filelike(_with_errors_as_text(source, content))
-        name = _chosen_sheet(source, book, options.sheet)
-        sheet = book.get_sheet_by_name(name)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheet = book.get_sheet_by_name(_chosen_sheet(source, book, options.sheet))
+        refuse_large_table(source, sheet.total_height, sheet.total_width)
+        rows, marks = sheet.to_python(skip_empty_area=False), marks_of(content, sheet.name)
+    except InputError:
+        raise
+    except Exception as error:  # Each library has its own kinds, and lets those of XML through.
         raise InputError(
             f"{source} cannot be opened as a workbook ({error}). Save it again, as CSV or xlsx."
         ) from None
-    refuse_large_table(source, sheet.total_height, sheet.total_width)
+    for (row, place), fault in marks.faults.items():
+        refuse_large_table(source, row, place)
+        rows += [[""] * len(rows[0] if rows else ()) for _ in range(row + 1 - len(rows))]
+        rows[row] += [""] * (place + 1 - len(rows[row]))
+        rows[row][place] = fault
+    for (top, left), (bottom, _) in [*(sheet.merged_cell_ranges or ()), *marks.merged]:
+        for cells in (each for each in rows[top + 1 : bottom + 1] if left < len(each)):
+            cells[left] = rows[top][left]
     mark, text = options.decimal or ".", io.StringIO()
 
     def written(cell: object) -> object:
@@ -40,39 +43,25 @@ def sheet_as_csv(table: RawTable, content: bytes) -> str:
         table.stored[spelling := text_of(cell).replace(".", mark)] = cell
         return spelling
 
-    csv.writer(text).writerows(map(written, row) for row in sheet.to_python(skip_empty_area=False))
-    table.separator, table.notes = ",", [f"sheet {name!r}"]
+    csv.writer(text).writerows(map(written, row) for row in rows)
+    table.separator, table.is_sheet, table.notes = ",", True, [f"sheet {sheet.name!r}"]
+    if hidden := sum(any(row) for span in marks.hidden for row in rows[span]):
+        table.notes.append(f"including {counted(hidden, 'hidden or filtered row')}")
     return text.getvalue()
-
-
-def _with_errors_as_text(source: str, content: bytes) -> io.BytesIO:
-    """Calamine gives an error cell, and a formula with no value, as empty. Make them text first."""
-    if not content.startswith(b"PK"):
-        return io.BytesIO(content)
-    copy, uncalculated = io.BytesIO(), rf'\1 t="str"><v>{NOT_CALCULATED}</v></c>'.encode()
-    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(copy, "w") as new:
-        size = sum(part.file_size for part in old.infolist())
-        refuse_past_limit(f"{source}, unpacked,", size, "bytes", "Save it as CSV.")
-        for name in old.namelist():
-            part = old.read(name)
-            if "worksheets/" in name and name.endswith(".xml"):
-                part = FORMULA_ALONE.sub(uncalculated, ERROR_TYPE.sub(rb"\1str", part))
-            new.writestr(name, part)
-    copy.seek(0)
-    return copy
 
 
 def _chosen_sheet(source: str, book: CalamineWorkbook, wanted: str | None) -> str:
     names = book.sheet_names
     if wanted is None:
-        widths = {name: book.get_sheet_by_name(name).width for name in names}
+        shown = (each for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible)
+        widths = {each.name: book.get_sheet_by_name(each.name).width for each in shown}
         # Beside a table, a sheet of one column is notes.
-        filled = [name for name in names if widths[name] > 1] or list(filter(widths.get, names))
+        filled = [name for name in widths if widths[name] > 1] or list(filter(widths.get, widths))
         if len(filled) > 1:
             raise InputError(
                 f"{source} has the sheets {some(filled)}. Choose one, as in sheet={filled[0]!r}."
             )
-        return (filled or names)[0]
+        return (filled or list(widths) or names)[0]
     choices = {str(position): name for position, name in enumerate(names, 1)}
     choices |= {name.casefold(): name for name in names}
     if wanted.casefold() not in choices:

@@ -9,8 +9,8 @@ from bandit_gym.data.forms.arm_rows import ArmRows, RowOptions, group_rows, resu
 from bandit_gym.data.forms.arm_table import ArmTable, table_of_counts
 from bandit_gym.data.forms.days import day_column
 from bandit_gym.data.forms.roles import Roles
+from bandit_gym.data.forms.rollups import Sums, rows_that_count
 from bandit_gym.data.forms.running_totals import daily_increments
-from bandit_gym.data.forms.totals import without_totals
 from bandit_gym.inference.moments import Moments
 from bandit_gym.protocol import Floats
 
@@ -23,8 +23,9 @@ def from_counts(table: RawTable, roles: Roles, how: RowOptions) -> ArmTable:
         number_matrix(table, columns[:1], counts=True)  # `empty` stands for no number of trials
     day = day_column(table, roles, how.finds_days)
     values = results(table, columns, how.empty, counts=True)
-    values = without_totals(table, values, [roles.arm, *([day] if day else [])], least=2)
     sizes = values if is_rate else np.column_stack([values.sum(axis=1), values])
+    kept = rows_that_count(table, roles, day, Sums(sizes, np.zeros_like(sizes)))
+    values, sizes = values[kept], sizes[kept]
     if is_rate:
         paying, unit = [0.0, 1.0], columns[1].name
         meaning = f"trials={columns[0].name!r}, successes={columns[1].name!r}"

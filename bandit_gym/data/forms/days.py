@@ -1,16 +1,21 @@
 """The day of each row."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from bandit_gym.data.files.columns import Column, RawTable
+from bandit_gym.data.files.dates import (
+    is_dates,
+    plain_numbers,
+    possible_times,
+    unix_day,
+    without_times,
+)
 from bandit_gym.data.files.names import folded, natural_key, quoted
-from bandit_gym.data.forms.index_columns import UNIX_SPANS, is_dates
 from bandit_gym.data.forms.roles import Roles
-from bandit_gym.data.forms.time_order import possible_times
 from bandit_gym.inference.moments import Moments, pooled, rate_moments
 from bandit_gym.protocol import Floats, Ints
 
@@ -19,8 +24,6 @@ ASSIGNED = re.compile(r"(assign(ment|ed)|expos(ure|ed)|enrol+(ment|ed))(date|day
 DAY = re.compile(r"((event|assignment|assigned|exposure|visit|report)?(date|day))|datum|ds|dt")
 MOMENT = re.compile(r"(event)?(timestamp|datetime|time|ts)|(assigned|exposed)at")
 PERIOD = re.compile(r"week|month|hour|period|(time|days?)sincestart")
-ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T].*)?")
-TIME_OF_DAY = r"(^|[ T,]+)\d\d?:\d\d.*|(?<=^\d{8})T?\d{2,6}$"
 MOST_CELLS = 5_000_000
 
 
@@ -69,10 +72,21 @@ class Days:
         return pooled(rows, self.codes * n_arms + arms, (len(self.labels), n_arms))
 
 
+def filled_down(table: RawTable, column: Column) -> Column:
+    """A date that is written once holds until the next. Dates that repeat are not of that kind."""
+    has_gaps = column.text(0) and column.take(slice(100_000)).holds("").any()
+    if not has_gaps or not column.cells[~(blanks := column.holds(""))].is_unique:
+        return column
+    filled = column.take(np.maximum.accumulate(np.where(blanks, 0, np.arange(len(blanks)))))
+    table.columns = [filled if each.position == column.position else each for each in table.columns]
+    table.notes.append(f"each {quoted(column.name)} holding until the next")
+    return filled
+
+
 def day_column(table: RawTable, roles: Roles, finds: bool) -> Column | None:
     """In a table of counts or means: the column named by `day=`, or the one that clearly is."""
     if roles.day or not finds:
-        return roles.day
+        return roles.day and filled_down(table, roles.day)
     others = roles.others(table)
     for found in (
         *(_called(others, name) for name in (DAY, MOMENT, PERIOD)),
@@ -81,14 +95,14 @@ def day_column(table: RawTable, roles: Roles, finds: bool) -> Column | None:
         if varied := [each for each in found if len(each.distinct[0]) > 1]:
             # The first and the last date of a week group the rows alike.
             is_one = all(np.array_equal(each.distinct[1], varied[0].distinct[1]) for each in varied)
-            return varied[0] if is_one else None
+            return filled_down(table, varied[0]) if is_one else None
     return None
 
 
 def days_of_rows(table: RawTable, column: Column, *, needed: bool) -> Days | None:
     """Days that are not `needed` are ignored, with a word, if some are missing."""
+    table.refuse_spreadsheet_errors(column)
     if needed:
-        table.refuse_spreadsheet_errors(column)
         table.refuse_empty_cells(column)
     elif column.holds("").any():
         _ignore(table, column, "some of its cells are empty")
@@ -99,7 +113,11 @@ def days_of_rows(table: RawTable, column: Column, *, needed: bool) -> Days | Non
 def days_of_log(table: RawTable, roles: Roles, finds: bool, n_arms: int) -> list[Days]:
     """Each column that may hold the day of assignment, the likeliest first, without its times."""
     if roles.day:
-        found = [days_of_rows(table, _without_times(table.current(roles.day)), needed=True)]
+        found = [
+            days_of_rows(
+                table, without_times(filled_down(table, table.current(roles.day))), needed=True
+            )
+        ]
     else:
         others = roles.others(table) if finds else []
         dated = [each for each in others if is_dates(each) or _is_recent_unix_time(each)]
@@ -109,11 +127,12 @@ def days_of_log(table: RawTable, roles: Roles, finds: bool, n_arms: int) -> list
             *dated,
             *([] if dated or _called(others, DAY) else _called(others, PERIOD)),
         ]
-        found = [_days_if_shared(table, _without_times(each)) for each in dict.fromkeys(ranked)]
+        found = [_days_if_shared(table, each) for each in dict.fromkeys(ranked)]
     return [days for days in found if days and days.fit(table, n_arms)]
 
 
 def _days_if_shared(table: RawTable, column: Column) -> Days | None:
+    column = without_times(filled_down(table, column))
     if column.cells.nunique() > len(table.rows) / 2:
         _ignore(table, column, "most days have one row")
         return None
@@ -122,14 +141,12 @@ def _days_if_shared(table: RawTable, column: Column) -> Days | None:
 
 def _is_recent_unix_time(column: Column) -> bool:
     """Ids of ten digits would spread over decades, or over less than a day."""
-    head = pd.to_numeric(pd.Series(column.head(20)), errors="coerce")
-    for low, high in UNIX_SPANS:
-        if head.between(low, high).all():
-            values = pd.to_numeric(column.cells.astype(object), errors="coerce")
-            days = (values.max() - values.min()) / (low / UNIX_SPANS[0][0]) / 86_400
-            # Serial numbers leave no gaps, and times do.
-            return bool(1 < days < 1000 and values.nunique() < (values.max() - values.min()) / 2)
-    return False
+    if not (day := unix_day(plain_numbers(column))):
+        return False
+    values = pd.to_numeric(column.cells, errors="coerce")
+    span = values.max() - values.min()
+    # Serial numbers leave no gaps, and times do.
+    return bool(day < span < 1000 * day and values.nunique() < span / 2)
 
 
 def _called(columns: list[Column], name: re.Pattern[str]) -> list[Column]:
@@ -138,23 +155,3 @@ def _called(columns: list[Column], name: re.Pattern[str]) -> list[Column]:
 
 def _ignore(table: RawTable, column: Column, why: str) -> None:
     table.left_out.append(f"the days in {quoted(column.name)} ({why})")
-
-
-def _without_times(column: Column) -> Column:
-    cells, head = column.cells, column.head(20)
-    if cells.dtype.kind == "M":
-        return replace(column, cells=cells.dt.normalize(), as_written=None)
-    if all(re.fullmatch(r"\d{9,}(\.\d+)?", text) for text in head):
-        for low, high in UNIX_SPANS:
-            if low <= float(head[0]) < high:
-                seconds = pd.to_numeric(cells, errors="coerce") / (low / UNIX_SPANS[0][0])
-                return replace(column, cells=seconds // 86_400, as_written=None)
-    if isinstance(cells.iloc[0], str) and all(map(ISO_DATE.fullmatch, head)):
-        # The usual case, made quick: there may be millions of different times.
-        cut = replace(column, cells=cells.str.slice(stop=10))
-        if all(ISO_DATE.fullmatch(text) for text in cut.distinct[0]):
-            return cut
-    texts, codes = column.distinct
-    places, days = pd.factorize(pd.Series(texts).str.replace(TIME_OF_DAY, "", regex=True))
-    cells = pd.Series(pd.Categorical.from_codes(places[codes], days))
-    return replace(column, cells=cells, as_written=None)

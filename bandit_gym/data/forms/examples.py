@@ -8,7 +8,7 @@ import numpy as np
 from bandit_gym.data.files.columns import Column, RawTable
 from bandit_gym.data.files.limits import refuse_past_limit
 from bandit_gym.data.files.names import counted, lookalikes, quoted, some
-from bandit_gym.data.files.numbers import number_matrix, parse_number, with_one_spelling
+from bandit_gym.data.files.numbers import BOOLEANS, number_matrix, parse_number, with_one_spelling
 from bandit_gym.data.files.options import checked_options, listed
 from bandit_gym.data.files.reader import read_table
 from bandit_gym.data.forms.digest import digest_of
@@ -17,7 +17,7 @@ from bandit_gym.data.forms.index_columns import (
     leave_out_indexes,
     refuse_indexes_among_features,
 )
-from bandit_gym.data.forms.totals import ambiguous_row, labelled_totals, refuse_sums
+from bandit_gym.data.forms.totals import ambiguous_rows, labelled_totals, refuse_sums
 from bandit_gym.protocol import Floats, Ints
 
 MISSING = {"", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none"}
@@ -52,7 +52,7 @@ def read_examples(
     target = with_one_spelling(table, table.find("label", label))
     for index, text in labelled_totals(table, table.columns):
         if index == len(table.rows) - 1:
-            raise ambiguous_row(table, index, f"is called {quoted(text)}")
+            raise ambiguous_rows(table, index, f"is called {quoted(text)}")
     classes, labels = _classes(table, target)
     forced = [
         with_one_spelling(table, table.find("categories", name))
@@ -92,7 +92,9 @@ def coded_features(
     kept = table.kept()
     numeric = [each for each in columns if each not in forced and _is_numeric(each)]
     widths = {each: 1 if each in numeric else len(each.distinct[0]) for each in columns}
-    as_text = ", or the column with drop={name}, or read it as text with categories={name}"
+    as_text = (
+        ", or leave the column out with drop={name}, or read it as text with categories={name}"
+    )
     for column in (each for each in columns if each not in numeric and each not in forced):
         table.refuse_spreadsheet_errors(column, as_text.format(name=repr(column.name)))
         if column not in kept and _mostly_differs(column):
@@ -125,7 +127,7 @@ def _is_numeric(column: Column) -> bool:
     if column.typed is not None:
         return True
     texts, codes = column.distinct
-    if all(text.casefold() in ("true", "false") for text in texts):
+    if all(text.casefold() in BOOLEANS for text in texts):
         return True
     sizes = np.bincount(codes)
     is_number = np.array([bool(parse_number(text)) for text in texts])

@@ -7,21 +7,21 @@ import numpy as np
 import pandas as pd
 
 from bandit_gym.data.files.columns import Column, RawTable
+from bandit_gym.data.files.dates import is_dates
 from bandit_gym.data.files.names import counted, folded, quoted
 from bandit_gym.data.files.numbers import number_matrix
 from bandit_gym.data.files.options import ReadOptions
 from bandit_gym.data.files.reader import read_table
-from bandit_gym.data.forms.index_columns import is_dates, leave_out_indexes
+from bandit_gym.data.files.sources import frame_of, is_table, is_table_path
+from bandit_gym.data.forms.index_columns import leave_out_indexes
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats
-
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 
 
 def truth_column(table: RawTable, truth: object) -> Column | None:
     """The column that `truth` names, unless it is a table of its own."""
     if isinstance(truth, str) and not table.named({folded(truth)}):
-        is_path = truth.lower().endswith(TABLE_SUFFIXES) or os.sep in truth
+        is_path = is_table_path(truth) or os.sep in truth
         if is_path or (len(truth) < 250 and Path(truth).is_file()):
             return None
     return table.find("truth", truth) if isinstance(truth, str | int) else None
@@ -64,8 +64,8 @@ def separate_truth(table: RawTable, truth: object, labels: list[Column]) -> tupl
 
 
 def _as_frame(truth: object) -> pd.DataFrame:
-    if isinstance(truth, pd.DataFrame):
-        return truth.reset_index(drop=True)
+    if is_table(truth):
+        return frame_of("truth=", truth).reset_index(drop=True)
     cells = np.asarray(truth, dtype=object)
     if cells.ndim == 0 or cells.size != len(cells) or cells.size == 0:
         raise InputError(

@@ -1,9 +1,10 @@
 """What to try with a table whose columns have none of the usual names."""
 
 from bandit_gym.data.files.columns import Column, RawTable
+from bandit_gym.data.files.dates import is_dates
 from bandit_gym.data.files.names import folded, quoted, some
 from bandit_gym.data.files.numbers import parse_cell
-from bandit_gym.data.forms.index_columns import ENTITY_NAME, ID_NAME, TIME_NAME, is_dates
+from bandit_gym.data.forms.index_columns import ENTITY_NAME, ID_NAME, TIME_NAME
 
 SAMPLE = 200
 EVENT_NAMES = ("event", "eventname", "eventtype", "type", "action")

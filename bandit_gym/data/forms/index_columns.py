@@ -6,28 +6,15 @@ import numpy as np
 import pandas as pd
 
 from bandit_gym.data.files.columns import Column, RawTable
+from bandit_gym.data.files.dates import SAMPLE, is_dates, plain_numbers, unix_day
 from bandit_gym.data.files.names import quoted
 from bandit_gym.data.files.numbers import parse_number
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats
 
-MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-DATE = re.compile(
-    r"(\d{1,4}([-/])\d{1,2}\2\d{1,4}|\d\d?\.\d\d?\.\d{2,4}|\d{4}\.\d\d?\.\d\d?|\d{4}-(\d\d|[QW]\d+)"
-    rf"|(\d\d?[ -])?{MONTH}[ -](\d\d?,? )?\d{{2,4}}|\d\d?:\d\d(:\d\d)?)([ T,].*)?",
-    re.IGNORECASE,
-)
 ID_NAME = re.compile(r"(?i:|#|id|idx|index|row|no\.?|nr\.?|unnamed: \d+|.*[ _.-]id)|.*[a-z]I[dD]")
 TIME_NAME = re.compile(
     r"t|round|step|trial|period|time|timestamp|date|datum|hour|day|week|month|year|user",
-    re.IGNORECASE,
-)
-SAMPLE = 200
-PACKED_DATE = re.compile(
-    r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(T?([01]\d|2[0-3])([0-5]\d){0,2})?"
-)
-TIMESTAMP_NAME = re.compile(
-    r"ts?|when|epoch|unix.*|created|.*(time|stamp|date|datum)|(time|date).*|.*[ _](at|ts)",
     re.IGNORECASE,
 )
 ENTITY_NAME = re.compile(
@@ -35,14 +22,6 @@ ENTITY_NAME = re.compile(
     r"([ _]?(no\.?|nr\.?|number|key))?",
     re.IGNORECASE,
 )
-# Seconds from 1995 to 2039, and the same in milli-, micro- and nanoseconds.
-UNIX_SPANS = [(8e8 * unit, 2.2e9 * unit) for unit in (1, 1e3, 1e6, 1e9)]
-
-
-def is_dates(column: Column) -> bool:
-    # A handful of cells is enough, and an empty or mistyped one must not hide the rest.
-    texts = column.head(20)
-    return 2 * len(list(filter(DATE.fullmatch, texts))) > len(texts) or _is_numeric_time(column)
 
 
 def leave_out_indexes(table: RawTable, candidates: list[Column], *, times: bool) -> list[Column]:
@@ -87,8 +66,8 @@ def refuse_indexes_among_features(table: RawTable, features: list[Column]) -> No
     """Features come in every size, so here a column of times or ids must tell on its own."""
     kept = table.kept()
     for column in (each for each in features if each not in kept):
-        values = _plain_numbers(column)
-        if _is_unix(values) and _is_sorted(values):
+        values = plain_numbers(column)
+        if unix_day(values) and _is_sorted(values):
             raise ambiguous_column(table, column, "looks like Unix times")
         if _is_serial(values) and len(column.distinct[0]) == len(column.cells):
             one_width = values.min() >= 10_000 and np.ptp(np.floor(np.log10(values))) == 0
@@ -128,27 +107,9 @@ def _counts_rows(column: Column, least: int = 2) -> bool:
     return len(steps) + 1 >= least and bool((steps == 1).all())
 
 
-def _is_numeric_time(column: Column) -> bool:
-    """Whether it surely holds dates such as 20240105, or Unix times."""
-    named = bool(TIMESTAMP_NAME.fullmatch(column.title))
-    texts = column.head(20)
-    packed = list(filter(PACKED_DATE.fullmatch, texts))
-    # One or two amounts can spell a date by chance.
-    if len(packed) > 0.8 * len(texts) and (named or len(set(packed)) >= 3):
-        return True
-    return named and _is_unix(_plain_numbers(column))
-
-
-def _plain_numbers(column: Column) -> Floats:
-    """The first cells, or none if one is more than digits and a point: ids have no '$' or ','."""
-    cells = pd.Series([text for text in column.head(SAMPLE) if text], dtype=object)
-    values = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=np.float64)
-    return values if np.isfinite(values).all() else values[:0]
-
-
 def _sign_in_arm(column: Column, prices: bool) -> str | None:
-    values = _plain_numbers(column)
-    if _is_unix(values) and _is_sorted(values):
+    values = plain_numbers(column)
+    if unix_day(values) and _is_sorted(values):
         return "looks like Unix times"
     if not _is_serial(values):
         return None
@@ -156,12 +117,6 @@ def _sign_in_arm(column: Column, prices: bool) -> str | None:
     if prices and not ENTITY_NAME.fullmatch(column.title):
         return "looks like ids" if np.median(np.abs(np.diff(np.log(values)))) > 0.2 else None
     return "looks like ids"
-
-
-def _is_unix(values: Floats) -> bool:
-    return len(values) > 1 and any(
-        low <= values.min() and values.max() < high for low, high in UNIX_SPANS
-    )
 
 
 def _is_sorted(values: Floats) -> bool:

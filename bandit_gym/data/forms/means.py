@@ -11,7 +11,7 @@ from bandit_gym.data.forms.arm_rows import RowOptions, group_rows
 from bandit_gym.data.forms.arm_table import ArmTable, table_of_means
 from bandit_gym.data.forms.days import day_column
 from bandit_gym.data.forms.roles import Roles
-from bandit_gym.data.forms.totals import without_totals
+from bandit_gym.data.forms.rollups import Sums, rows_that_count
 from bandit_gym.inference.moments import Moments, pooled
 from bandit_gym.protocol import Floats
 
@@ -29,10 +29,9 @@ def from_means(table: RawTable, roles: Roles, how: RowOptions) -> ArmTable:
     # Read together, so that one column's decimal mark settles the other's.
     means = number_matrix(table, [mean, spread], empty=0.0)[:, 0]
     pulls = number_matrix(table, [trials], counts=True)[:, 0]
-    sums = np.column_stack([pulls, pulls * means])
-    before = table.rows
-    without_totals(table, sums, [roles.arm, *([day] if day else [])], least=2)
-    kept = np.isin(before, table.rows) if len(before) > len(table.rows) else slice(None)
+    digits = next((at for at in range(9) if np.allclose(means.round(at), means, 1e-12, 0)), 9)
+    slack = np.outer(pulls, [0, 0.5 * 10.0**-digits + 1e-9 * np.abs(means).max()])
+    kept = rows_that_count(table, roles, day, Sums(np.column_stack([pulls, pulls * means]), slack))
     pulls, means = pulls[kept], means[kept]
     mean, spread = table.current(mean), table.current(spread)
     spreads = number_matrix(table, [mean, spread], empty=0.0)[:, 1]

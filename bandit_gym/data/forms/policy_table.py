@@ -8,9 +8,10 @@ import pandas as pd
 
 from bandit_gym.data.files.columns import Column, RawTable
 from bandit_gym.data.files.names import NUMBER, folded, some
-from bandit_gym.data.files.numbers import number_matrix
+from bandit_gym.data.files.numbers import number_matrix, parse_cell
 from bandit_gym.data.files.options import ReadOptions
 from bandit_gym.data.files.reader import read_table
+from bandit_gym.data.files.sources import is_table
 from bandit_gym.data.forms.decision_log import DecisionLog
 from bandit_gym.protocol import Floats, Ints
 
@@ -21,7 +22,7 @@ def read_policy(data: object, log: DecisionLog) -> tuple[list[str], Floats, Ints
     Columns that the log has too are keys. Without keys, the last of the four is None.
     """
     of_log = {folded(column.name): column for column in log.others}
-    is_frame, options = isinstance(data, pd.DataFrame), ReadOptions()
+    is_frame, options = is_table(data), ReadOptions()
     if not is_frame and all(name.lstrip("-").isdigit() for name in log.names):
         options = ReadOptions(header=1)  # numbers over numbers would not pass for a header
     table = read_table(data, options, [*log.names, *of_log])
@@ -31,7 +32,8 @@ def read_policy(data: object, log: DecisionLog) -> tuple[list[str], Floats, Ints
     table.columns = [replace(each, title=_action_for(each.title, spelt)) for each in table.columns]
     rest = [each for each in table.columns if each.title not in log.places]
     keys = {each: of_log[folded(each.title)] for each in rest if folded(each.title) in of_log}
-    columns = [each for each in table.columns if each.title and each not in keys]
+    remarks = [each for each in rest if not any(map(parse_cell, each.distinct[0]))]
+    columns = [each for each in table.columns if each.title and each not in (*keys, *remarks)]
     names = [each.title for each in columns]
     if len(rest) == len(table.columns) or len(set(names)) < len(names):
         raise table.error(

@@ -63,7 +63,7 @@ def read_rounds(
     refuse_indexes_among_arms(table, arms, prices=values == "price")
     labels = [column for column in everything if column not in arms and column is not target]
     read = [*arms, target] if target else arms
-    cells = number_matrix(table, read, advice=", or the column with drop={name}")
+    cells = number_matrix(table, read, advice=", or leave the column out with drop={name}")
     rows = table.rows
     cells = without_totals(table, cells, labels, least=3)
     labels = [column.take(np.isin(rows, table.rows)) for column in labels]
@@ -118,13 +118,14 @@ def _is_words(column: Column) -> bool:
     texts = [text for text in column.distinct[0] if text]
     if all(map(SPREADSHEET_ERROR.fullmatch, texts)):
         return False
-    return not any(text.casefold() in YES_OR_NO or any(map(str.isdigit, text)) for text in texts)
+    answers = sum(text.casefold() in YES_OR_NO for text in texts)
+    return 2 * answers <= len(texts) and not any(map(str.isdigit, "".join(texts)))
 
 
 def _returns(table: RawTable, arms: list[Column], labels: list[Column], prices: Floats) -> Floats:
     for index, arm in np.argwhere(prices <= 0)[:1]:
         fault = f"holds a price of {prices[index, arm]:g}, but prices must be above zero"
-        advice = f", or the column with drop={arms[arm].name!r}"
+        advice = f", or leave the column out with drop={arms[arm].name!r}"
         raise table.cell_error(arms[arm], index, fault, advice)
     if len(prices) < 2:
         raise table.error("a return needs two rows of prices, and there is one.")

@@ -3,12 +3,12 @@
 import re
 
 import numpy as np
-import pandas as pd
 
 from bandit_gym.data.files.columns import Column, RawTable
+from bandit_gym.data.files.dates import is_dates, possible_times
 from bandit_gym.data.files.names import quoted
-from bandit_gym.data.forms.index_columns import TIME_NAME, is_dates
-from bandit_gym.protocol import Floats, Ints
+from bandit_gym.data.forms.index_columns import TIME_NAME
+from bandit_gym.protocol import Ints
 
 CLOCK_NAME = re.compile(r"t|round|step|time(stamp)?", re.IGNORECASE)
 
@@ -58,21 +58,3 @@ def oldest_first(table: RawTable, labels: list[Column]) -> tuple[Ints, Column | 
 
 def _has_time_name(column: Column) -> bool:
     return bool(TIME_NAME.fullmatch(column.title)) and column.title.casefold() != "user"
-
-
-def possible_times(column: Column) -> list[Floats]:
-    """The times as numbers, under each way to read all of them. Cells with no digit are skipped."""
-    texts = pd.Series(column.head(len(column.cells)), dtype=object)
-    texts = texts[texts.str.contains(r"\d")]
-    numbers = pd.to_numeric(texts, errors="coerce")
-    if numbers.notna().all():
-        return [numbers.to_numpy(np.float64)] if len(texts) else []
-    # pandas settles the order of day and month cell by cell, but one order must fit them all.
-    parts = texts.str.extract(r"^(\d\d?)[-/.](\d\d?)[-/.]").dropna().astype(int)
-    orders = [bool(at) for at in (0, 1) if (parts[at] <= 12).all()] if len(parts) else [False]
-    ways = [("mixed", dayfirst) for dayfirst in orders] + [("%b-%y", False), ("%b %y", False)]
-    parsed = (
-        pd.to_datetime(texts, format=form, dayfirst=dayfirst, errors="coerce", utc=True)
-        for form, dayfirst in ways
-    )
-    return [np.asarray(dates.rank(), np.float64) for dates in parsed if dates.notna().all()]

@@ -13,8 +13,9 @@ from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats
 
 SUMMARY = re.compile(
-    r"((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|suma|gesamt|overall|all|average|mean|avg)"
-    r"( ?\(.*\)| of .*| all.*| général)?:?|\S+ total",
+    r"[$(<_*]*((grand|sub)[ -]?)?"
+    r"(totals?|totale|totaal|sum|summe|suma|gesamt|overall|all|average|mean|avg)"
+    r"( ?\(.*\)| of .*| all.*| général)?[:)>_*]*|\S+ total",
     re.IGNORECASE,
 )
 
@@ -28,7 +29,7 @@ def without_totals(table: RawTable, values: Floats, labels: Sequence[Column], le
         _refuse_subtotals(table, values, labels)
     for index, label in labelled_totals(table, labels)[:1]:
         if not _sums_the_rest(values, index):
-            raise ambiguous_row(table, index, f"is called {quoted(label)}")
+            raise ambiguous_rows(table, index, f"is called {quoted(label)}")
         table.leave_out_rows(np.array([index]), "totals row")
         values = np.delete(values, index, axis=0)
     refuse_sums(table, values, least)
@@ -42,18 +43,22 @@ def refuse_sums(table: RawTable, values: Floats, least: int) -> None:
         return
     for index in [last, *_halves_of_the_sums(values)]:
         if table.rows[index] not in table.options.keep_rows and _sums_the_rest(values, index):
-            raise ambiguous_row(table, index, "holds the sums of the other rows")
+            raise ambiguous_rows(table, index, "holds the sums of the other rows")
 
 
 def refuse_total_columns(table: RawTable, arms: list[Column], values: Floats) -> None:
-    """Refuse an arm with a name such as 'Total' that is the sum or the mean of the others."""
-    for place, arm in enumerate(arms):
-        if len(arms) > 2 and SUMMARY.fullmatch(arm.title):
-            kept = [column.position for column in table.kept()]
-            own, rest = values[:, place], values.sum(axis=1) - values[:, place]
-            sums_up = _is_close(rest, own) or _is_close(rest / (len(arms) - 1), own)
-            if sums_up and arm.position not in kept:
-                raise ambiguous_column(table, arm, f"is called {quoted(arm.title)}")
+    """Refuse an arm that is the sum of the others, or is called 'Average' and is their mean."""
+    kept, total = [column.position for column in table.kept()], values.sum(axis=1)
+    # The first rows rule out nearly every arm.
+    may_sum = np.isclose(2 * values[:50], total[:50, None], rtol=1e-4, atol=1e-9).all(axis=0)
+    for place, arm in enumerate(arms if len(arms) > 2 else ()):
+        own, is_called = values[:, place], SUMMARY.fullmatch(arm.title)
+        is_sum = may_sum[place] and _is_close(total - own, own) and np.count_nonzero(own) > 2
+        is_summary = is_called and any(
+            _is_close((total - own) / n, own) for n in (1, len(arms) - 1)
+        )
+        if (is_summary or is_sum) and arm.position not in kept:
+            raise ambiguous_column(table, arm, "sums up the other columns")
 
 
 def labelled_totals(table: RawTable, labels: Sequence[Column]) -> list[tuple[int, str]]:
@@ -68,12 +73,12 @@ def labelled_totals(table: RawTable, labels: Sequence[Column]) -> list[tuple[int
     return found
 
 
-def ambiguous_row(table: RawTable, index: Any, sign: str) -> InputError:
-    row = table.rows[index]
-    return table.error(
-        f"row {row} {sign}, so it looks like a totals row. "
-        f"Leave it out with drop_rows={row}, or keep it with keep_rows={row}."
-    )
+def ambiguous_rows(table: RawTable, indices: Any, sign: str) -> InputError:
+    rows = np.atleast_1d(table.rows[indices]).tolist()
+    found, given = f"row {rows[0]} {sign}, so it looks like a totals row", rows[0]
+    if len(rows) > 1:
+        found, given = f"a set of {len(rows):,} rows {sign}, so they look like subtotals", rows
+    return table.error(f"{found}. If so, pass drop_rows={given}, and if not, keep_rows={given}.")
 
 
 def _refuse_subtotals(table: RawTable, values: Floats, labels: Sequence[Column]) -> None:
@@ -83,11 +88,7 @@ def _refuse_subtotals(table: RawTable, values: Floats, labels: Sequence[Column])
         named = np.array([bool(SUMMARY.fullmatch(text)) for text in texts])[codes]
         named &= ~np.isin(table.rows, table.options.keep_rows)
         if named.sum() > 1 and _is_close(values[named].sum(axis=0), values[~named].sum(axis=0)):
-            rows = table.rows[named].tolist()
-            raise table.error(
-                f"{len(rows):,} rows hold the sums of the others, so they look like subtotals. "
-                f"Leave them out with drop_rows={rows}, or keep them with keep_rows=."
-            )
+            raise ambiguous_rows(table, named, "holds the sums of the others")
 
 
 def _is_close(found: Floats, expected: Floats) -> bool:

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy.special import fdtrc
 
 from bandit_gym.data.files.columns import Column, RawTable
+from bandit_gym.data.files.dates import is_dates
 from bandit_gym.data.files.names import counted, folded, quoted
-from bandit_gym.data.forms.index_columns import is_dates
 from bandit_gym.inference.moments import Moments, pooled, single_pulls
 from bandit_gym.protocol import Floats, Ints
 
@@ -94,16 +94,16 @@ def find_units(
 def _may_hold_ids(column: Column) -> bool:
     if column.cells.dtype.kind in "bmM" or is_dates(column):
         return False
-    head = column.take(slice(1000))
-    numbers = pd.to_numeric(pd.Series(head.distinct[0]), errors="coerce").dropna()
-    if 2 * len(numbers) < len(head.distinct[0]):
+    head = pd.Series(column.head(1000)).drop_duplicates()
+    numbers = pd.to_numeric(head, errors="coerce").dropna()
+    if 2 * len(numbers) < len(head):
         return True
     return not (numbers % 1).any() and not AMOUNT_NAME.fullmatch(folded(column.name))
 
 
 def _units_in(column: Column, arms: Ints, rows: Moments, *, is_given: bool = False) -> Units | None:
     has_counts = rows.pulls.max() > 1
-    if not has_counts and column.cells.dtype.kind in "iu" and pd.Index(column.cells).is_unique:
+    if not has_counts and _never_repeats(column):
         return None  # The usual log, made quick.
     codes, unknown = _ids(column)
     sizes = np.bincount(codes)
@@ -126,6 +126,7 @@ def _units_in(column: Column, arms: Ints, rows: Moments, *, is_given: bool = Fal
         # Rows of counts need no repeats: each holds several pulls.
         is_assigned = crossing.is_rare() or (has_counts and not crosses.any())
     is_assigned |= is_given
+    is_named &= is_assigned or len(known) >= MANY_PER_ARM
     if not (is_given or is_named):
         # An order's number or a coupon is there only for those who bought.
         follows_reward = not has_id.all() and not rows.means[~has_id].any()
@@ -139,6 +140,11 @@ def _units_in(column: Column, arms: Ints, rows: Moments, *, is_given: bool = Fal
         codes = (np.cumsum(~is_unknown) - 1)[codes]
         codes[~has_id] = len(known) + np.arange(np.count_nonzero(~has_id))
     return Units(column, codes, int(codes.max()) + 1, int(crosses.sum()), bool(is_assigned))
+
+
+def _never_repeats(column: Column) -> bool:
+    """Sorting numbers is quicker than hashing them."""
+    return column.cells.dtype in ("int64", "uint64") and bool(np.diff(np.sort(column.cells)).all())
 
 
 def _ids(column: Column) -> tuple[Ints, NDArray[np.bool_]]:
@@ -167,7 +173,7 @@ class Crossing(NamedTuple):
         return 2 * self.found <= self.expected and self.log_evidence > -np.log(LEVEL)
 
     def is_by_chance(self) -> bool:
-        is_telling = self.expected >= 10
+        is_telling = self.expected >= 10 or self.log_evidence < -4
         return bool(is_telling and self.found >= self.expected - 3 * np.sqrt(self.variance) - 1)
 
 
