@@ -37,6 +37,7 @@ CSV = "variant,visitors,conversions\nA,1000,50\nB,900,60\n"
         ("dates_once.csv", {}, [4170, 4165, 4191], "each 'date' holding until the next"),
         ("merged_cells.xlsx", {}, [2850, 2930], ""),
         ("hidden_sheet.xlsx", {}, None, "A row per arm"),
+        ("comma_in_header.csv", {"reward": 2}, [1, 1], "separated by semicolons"),
         ("postgres_booleans.csv", {}, [10, 10], "A row per pull"),
     ],
 )
@@ -51,7 +52,6 @@ def test_small_tables(name, arguments, pulls, told):
     [
         ("uncomputed_formula.xlsx", {}, "cell C3 .* formula that was saved without its value"),
         ("error_cell.ods", {"empty": 0}, "cell C3 .* '#DIV/0!'"),
-        ("comma_in_header.csv", {}, "separator="),
     ],
 )
 def test_small_tables_that_are_refused(name, arguments, message):
@@ -64,6 +64,15 @@ def test_arms_that_sum_to_a_third_on_one_day_or_only_in_all_are_arms(saved):
     assert len(read_arms(saved(f"{head}2,A,190,9\n2,B,98,5\n2,C,97,6\n")).names) == 3
     shifted = head.replace("200,10", "205,11") + "2,A,190,10\n2,B,98,5\n2,C,97,6\n"
     assert len(read_arms(saved(shifted)).names) == 3
+
+
+def test_totals_that_some_days_lack_or_whose_labels_differ(saved):
+    days = ["2024-03-01,A,100,5", "2024-03-01,B,110,6", "2024-03-02,A,90,5", "2024-03-02,B,95,7"]
+    both = ["2024-03-01,both,210,11", "2024-03-02,both,185,12"]
+    weeks = ["Week 1,A,190,10", "Week 1,B,205,13", "Week 2,A,80,4", "Week 2,B,85,3"]
+    for totals in (both, weeks):
+        rows = ["date,variant,n,wins", *days, "2024-03-08,A,80,4", "2024-03-08,B,85,3", *totals]
+        assert read_arms(saved("\n".join(rows))).pulls.tolist() == [270, 290]
 
 
 def test_a_total_of_distinct_visitors_is_refused(saved):

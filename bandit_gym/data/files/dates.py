@@ -31,7 +31,7 @@ def is_dates(column: Column) -> bool:
     is_named, numbers = bool(TIMESTAMP_NAME.fullmatch(column.title)), plain_numbers(column)
     packed = [text for text in texts if len(text) >= 8 and text[:8].isdigit() and _is_packed(text)]
     # One or two amounts can spell a date by chance.
-    if len(packed) > 0.8 * len(texts) and (is_named or len(set(packed)) >= 3):
+    if len(packed) > 0.8 * len(texts) and (is_named or len(packed) >= 10 or len(set(packed)) >= 3):
         return True
     return (is_named and bool(unix_day(numbers))) or _is_serial_dates(column, numbers, is_named)
 

@@ -27,10 +27,12 @@ MANY_VALUES = 100
 PLAIN = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d+(e[-+]?\d+)?)?")
 
 
-def _separator(text: str) -> str:
-    """The one under which the rows are most alike. Most files offer no choice."""
+def _separator(text: str, expected: Collection[str]) -> str:
+    """Of those that give a usual name, the one under which the rows are most alike."""
     sample = "".join(islice(filter(str.strip, _lines(text)), 50))[:20_000]
-    if len(marks := [mark for mark in SEPARATORS if mark in sample]) < 2:
+    marks = [mark for mark in SEPARATORS if mark in sample]
+    marks = [mark for mark in marks if _sets_apart(expected, sample.splitlines(), mark)] or marks
+    if len(marks) < 2:
         return (*marks, ",")[0]
     from clevercsv.consistency import ConsistencyDetector  # It takes longer to load than a table.
     from clevercsv.dialect import SimpleDialect
@@ -40,11 +42,16 @@ def _separator(text: str) -> str:
     return str(max(dialects, key=lambda each: scores[each].Q or 0).delimiter)
 
 
+def _sets_apart(names: Collection[str], lines: list[str], mark: str) -> bool:
+    """Whether splitting a line at this mark gives one of the usual names of a column."""
+    rows = (line.replace('"', "").split(mark) for line in lines if mark in line)
+    return any(set(map(folded, cells)) & set(names) for cells in rows)
+
+
 def _without_line_quotes(text: str, expected: Collection[str]) -> str:
     """Undo the quotes that a spreadsheet puts around lines which it took for one cell each."""
-    quoted_lines = filter(WHOLE_LINE.fullmatch, islice(_lines(text), 20))
-    split = (re.split(r"[,;\t|]", line.replace('"', "")) for line in quoted_lines)
-    if not any(len(cells) > 1 and set(map(folded, cells)) & set(expected) for cells in split):
+    lines = list(filter(WHOLE_LINE.fullmatch, islice(_lines(text), 20)))
+    if not any(_sets_apart(expected, lines, mark) for mark in SEPARATORS):
         return text
     return re.sub(r'(?m)^"(.*)"[ \t]*(?=\r?$)', lambda line: line[1].replace('""', '"'), text)
 
@@ -54,7 +61,7 @@ def split_text(table: RawTable, text: str, expected: Collection[str]) -> None:
     source, header = table.source, table.options.header
     if not table.is_sheet:
         text = _without_line_quotes(text, expected)
-        table.separator = mark = table.options.separator or _separator(text)
+        table.separator = mark = table.options.separator or _separator(text, expected)
         table.notes.append(f"separated by {SEPARATORS.get(mark, repr(mark))}")
     rows = islice(_rows(table, _lines(text)), HEAD_ROWS + (header or 0))
     head = [[text_of(cell) for cell in row] for row in rows]

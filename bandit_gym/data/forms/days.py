@@ -146,7 +146,7 @@ def _is_recent_unix_time(column: Column) -> bool:
     values = pd.to_numeric(column.cells, errors="coerce")
     span = values.max() - values.min()
     # Serial numbers leave no gaps, and times do.
-    return bool(day < span < 1000 * day and values.nunique() < span / 2)
+    return bool(day <= span < 1000 * day and values.nunique() < span / 2)
 
 
 def _called(columns: list[Column], name: re.Pattern[str]) -> list[Column]:

@@ -38,9 +38,6 @@ LOG_NAMES = {
 }
 CONTEXT_NAME = re.compile(r"position|slot|context\d*")
 UNIFORM = "uniform"
-FEWEST_MIXED_UNITS = (
-    30  # fewer values that each meet several actions are segments, as of a 'client'
-)
 LEAST_PROPENSITY = 1e-30  # so that the squares of weighted rewards stay finite
 
 
@@ -131,8 +128,6 @@ def read_log(
     taken = {column.position for column in roles.values()}
     others = [column for column in table.columns if column.position not in taken]
     units = find_units(table, others, codes, rewards[:, 0], user)
-    if user is None and units and units.crossed == units.count < FEWEST_MIXED_UNITS:
-        units = None
     _doubt_uneven_counts(table, _draws(codes, units), len(names), propensities)
     table.doubts += lookalikes(names)
 

@@ -30,6 +30,11 @@ class Sums(NamedTuple):
         gaps, room = np.hsplit(pd.DataFrame(signed).groupby(groups).sum()[is_mixed].to_numpy(), 2)
         return np.asarray((np.abs(gaps) <= room).all(axis=1))
 
+    def halves(self, groups: Ints) -> Rows:
+        """The rows that sum the others of their group."""
+        totals = pd.DataFrame(self.values).groupby(groups).transform("sum").to_numpy()
+        return np.asarray((np.abs(2 * self.values - totals) <= 2 * self.slack).all(axis=1))
+
     def are_totals(self, rows: Rows) -> bool:
         """A rollup over several columns holds each count once for each, and has a grand total."""
         own, rest = self.values[rows, 0], self.values[~rows, 0].sum()
@@ -58,31 +63,35 @@ def _totals(
     for column in dict.fromkeys(filter(None, [arm, day, *roles.others(table)])):
         texts, codes = column.distinct
         called = np.array([bool(SUMMARY.fullmatch(text)) for text in texts])[codes] & is_free
-        halves = np.flatnonzero(2 * np.bincount(codes, pulls) >= pulls.sum())[:2]
-        for rows in (called, *((codes == at) & is_free for at in halves)):
+        groups = days if column is arm else arms if column is day else days * len(arms) + arms
+        is_large = 2 * np.bincount(codes, pulls) >= pulls.sum()
+        is_large |= np.bincount(codes, ~sums.halves(groups)) == 0
+        candidates = [called, *(codes == at for at in np.flatnonzero(is_large)[:3])]
+        if column is day:  # such as 'Week 1' and 'Week 2' among dates
+            candidates.append(~np.array(list(map(_is_day, texts)))[codes])
+        for rows in (each & is_free for each in candidates):
             if not rows.any() or rows.all():
                 continue
             text, is_called = column.text(int(rows.argmax())), bool(called[rows].all())
-            if not sums.are_totals(rows):
+            fits, parts = sums.match(rows, groups), len(set(codes[~rows]))
+            if not (sums.are_totals(rows) or (len(fits) > 1 and fits.all())):
                 # Distinct visitors, for one, do not add up exactly.
                 is_near = np.isclose(pulls[rows].sum(), pulls[~rows].sum(), rtol=0.2)
                 if is_called and (is_near or (column in (arm, day) and rows.sum() == 1)):
                     suspects.append((rows, f"is called {quoted(text)}"))
                 continue
-            fits, parts = sums.match(rows, days if column is arm else arms), len(set(codes[~rows]))
             is_day = column is day and _is_day(text)
             lacks_day = column is day and not is_day and _is_day(column.text(int(rows.argmin())))
             is_repeated = len(fits) > 1 and fits.all() and not is_day
             if (is_called and parts > 1) or (is_repeated and (is_called or lacks_day or parts > 1)):
                 return rows, f"{column.name}={quoted(text)}"
             # Running totals that grow evenly have a third day that sums the first two.
-            if parts > 1 + is_day and (fits.all() or rows.sum() == 1):
+            is_telling = parts > 1 + is_day and sums.values[rows, 1:].any()
+            if is_telling and (fits.all() or rows.sum() == 1):
                 suspects.append((rows, "holds the sums of the other rows"))
     # With no label to go by: a row in each arm, or on each day, that sums three or more others.
     for groups in (arms, days):
-        totals = pd.DataFrame(sums.values).groupby(groups).transform("sum").to_numpy()
-        rows = (np.abs(2 * sums.values - totals) <= 2 * sums.slack).all(axis=1) & is_free
-        rows &= np.bincount(groups, pulls > 0)[groups] > 3
+        rows = sums.halves(groups) & is_free & (np.bincount(groups, pulls > 0)[groups] > 3)
         if rows.sum() >= len(set(groups)):
             suspects.append((rows, "holds the sums of the other rows"))
     for rows, sign in suspects[:1]:

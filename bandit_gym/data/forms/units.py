@@ -21,10 +21,11 @@ USER_NAME = re.compile(
 )
 # An arm that changes a price or a speed has values of its own there, as it has users.
 AMOUNT_NAME = re.compile(
-    r".*(price|amount|revenue|cost|cents|value|score|duration|latency|time(ms)?|seconds|bytes)"
+    r".*(price|amount|revenue|cost|cents|duration|latency|time(ms)?|seconds|bytes)"
 )
 FEWEST_UNITS = 3  # fewer values are kinds of user, such as new and returning
 MANY_PER_ARM = 10
+FEWEST_MIXED = 30  # fewer values that meet several arms are segments, as of a client
 LEVEL = 0.001
 STAYING = 0.75
 """The share of units that keep their arm, in the alternative to rows assigned one by one."""
@@ -126,7 +127,7 @@ def _units_in(column: Column, arms: Ints, rows: Moments, *, is_given: bool = Fal
         # Rows of counts need no repeats: each holds several pulls.
         is_assigned = crossing.is_rare() or (has_counts and not crosses.any())
     is_assigned |= is_given
-    is_named &= is_assigned or len(known) >= MANY_PER_ARM
+    is_named &= is_assigned or len(known) >= FEWEST_MIXED
     if not (is_given or is_named):
         # An order's number or a coupon is there only for those who bought.
         follows_reward = not has_id.all() and not rows.means[~has_id].any()
