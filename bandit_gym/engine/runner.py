@@ -90,6 +90,7 @@ class Runner:
         # With its own copy, no run can gain from what another has learned.
         agent = spec.agent if self.resets_fully else copy.deepcopy(spec.agent)
         if not self.is_learner:
+            spec.task.announce_episodes(agent)
             try:
                 agent.reset(spec.task.problem, rng)
             except CannotPlay:

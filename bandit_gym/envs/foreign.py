@@ -31,6 +31,7 @@ class Foreign(Task):
     ) -> None:
         self.source = source
         self.env: Any = None
+        self.listener: Callable[[], None] | None = None
         sample = self.fresh_env()
         self.has_own_problem = problem is None
         problem = problem or getattr(sample.unwrapped, "problem", None)
@@ -77,7 +78,10 @@ class Foreign(Task):
         return env
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"env": None}
+        return vars(self) | {"env": None, "listener": None}
+
+    def announce_episodes(self, agent: object) -> None:
+        self.listener = getattr(agent, "start_episode", None)
 
     def start(self, seed: int) -> None:
         self.reset(seed % 2**32)  # older generators take no larger seed
@@ -108,6 +112,8 @@ class Foreign(Task):
         self.pulls[arm] += 1
         if (terminated or truncated) and self.pulls.sum() < self.horizon:
             observation, _ = self.env.reset()
+            if self.listener:
+                self.listener()
         self.observation = copy.deepcopy(observation)
         return reward, regret, -1, info.get("is_best", math.nan)
 

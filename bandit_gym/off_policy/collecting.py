@@ -60,9 +60,10 @@ def collect(
     logger = Logger(player, share, seed, task.observation_space, has_context=width > 0)
     runner = Runner(RunSpec(label, task, logger, seed))
     run = runner.fresh_run(0, task.horizon)
+    played: Logger = run.agent
+    task.announce_episodes(played.agent)
     with runner.blamed(0, run):
         run.play(task.horizon)
-    played: Logger = run.agent
     played.require_true_chances(label)
     columns = {"round": np.arange(1, task.horizon + 1), "action": played.arms}
     log = pd.DataFrame(columns | {"reward": run.rewards, "propensity": played.propensities})

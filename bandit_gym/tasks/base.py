@@ -98,6 +98,9 @@ class Task(ABC):
         """Start the world that an env's `reset(seed=seed)` would."""
         self.reset(world_of(seed))
 
+    def announce_episodes(self, agent: object) -> None:  # noqa: B027
+        """Call the agent's `start_episode`, if it has one, at each reset within this run."""
+
     def resets_alike(self) -> bool:
         """Whether a reset changes only the noise, so that one run may span several episodes."""
         return False

@@ -7,13 +7,14 @@ import gymnasium as gym
 import numpy as np
 import pytest
 import torch
+from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import FrameStackObservation, TransformObservation
 from sb3_contrib import ARS, QRDQN, RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO, SAC
-from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
+from stable_baselines3.common.vec_env import DummyVecEnv, VecEnvWrapper, VecMonitor, VecNormalize
 from support import race, ready
 
-from bandit_gym import CannotPlay, run_seeds
+from bandit_gym import CannotPlay, collect, run_seeds
 from bandit_gym.agents.rl import Frozen, SB3VecEnv
 from bandit_gym.agents.rl.isolation import isolated
 from bandit_gym.engine.outside_state import GlobalGenerators
@@ -31,6 +32,7 @@ ARMS = "Bandit-BernoulliPrior-v0", {"n_arms": 3, "horizon": 12}
 FEATURES = "Bandit-LinearContextual-v0", {"n_arms": 3, "n_features": 2, "horizon": 12}
 EXPERTS = "Bandit-Experts-v0", {"means": [0.2, 0.5, 0.8], "mixture": True, "horizon": 12}
 ON_POLICY, OFF_POLICY = {"n_steps": 12, "batch_size": 12, "n_epochs": 1}, {"buffer_size": 20}
+OFF_POLICY |= {"learning_starts": 4, "batch_size": 4}
 SETTINGS = {PPO: ON_POLICY, RecurrentPPO: ON_POLICY, DQN: OFF_POLICY, QRDQN: OFF_POLICY}
 SETTINGS |= {SAC: OFF_POLICY}
 
@@ -47,7 +49,7 @@ class Sine(torch.nn.Module):
         return torch.sin(10 * inputs)
 
 
-def trained(algorithm, env):
+def trained(algorithm, env, **settings):
     """Briefly trained, and then given weights so large that every input sways the action."""
     policy, sizes = "MlpPolicy", {"net_arch": [8], "activation_fn": Sine}
     if algorithm is RecurrentPPO:
@@ -55,7 +57,8 @@ def trained(algorithm, env):
     if isinstance(env.observation_space, gym.spaces.Dict):
         policy = "MultiInputPolicy"
     with isolated():
-        model = algorithm(policy, env, seed=0, policy_kwargs=sizes, **SETTINGS.get(algorithm, {}))
+        settings = SETTINGS.get(algorithm, {}) | settings
+        model = algorithm(policy, env, seed=0, policy_kwargs=sizes, **settings)
         model.learn(12)
         for weights in model.policy.parameters():
             torch.nn.init.normal_(weights)
@@ -151,7 +154,7 @@ def test_observations_are_normalised_by_the_statistics_of_training(wrappers, tmp
 
 
 def test_a_saved_q_learner_warns_that_it_may_have_lost_its_statistics(tmp_path):
-    trained(DQN, env := made(ARMS, LastStep)).save(tmp_path / "model")
+    trained(DQN, env := made(FEATURES)).save(tmp_path / "model")
     with isolated(), warnings.catch_warnings(action="error"):
         Frozen(DQN.load(tmp_path / "model", env=env))
         with pytest.raises(UserWarning, match="does not say whether"):
@@ -239,3 +242,124 @@ def test_what_is_no_working_model_is_refused():
     model.q_net.q_net[0].bias.data[0] = np.nan
     with pytest.raises(InputError, match="diverged"):
         Frozen(model)
+
+
+@pytest.mark.parametrize(("algorithm", "steps"), [(PPO, 0), (DQN, 50)])
+def test_a_model_without_an_update_is_refused(algorithm, steps):
+    with isolated():
+        model = algorithm(
+            "MlpPolicy",
+            made(ARMS),
+            **SETTINGS[algorithm] | ({"learning_starts": 100} if steps else {}),
+        ).learn(steps)
+    with pytest.raises(InputError, match=r"has had no update.*'ppo'"):
+        raced(ARMS, model)
+    assert len(raced(ARMS, Frozen(model, allow_untrained=True)).runs) == 4
+
+
+def test_weights_from_a_trained_model_count_as_training():
+    model = trained(PPO, made(ARMS, LastStep))
+    with isolated():
+        other = PPO("MlpPolicy", model.env, policy_kwargs=model.policy_kwargs)
+    other.set_parameters(model.get_parameters())
+    assert_plays_as_itself(raced(ARMS, other), model, made(ARMS, LastStep))
+
+
+class VecReversed(VecEnvWrapper):
+    def reset(self):
+        return self.venv.reset()[:, ::-1].copy()
+
+    def step_wait(self):
+        observations, *rest = self.venv.step_wait()
+        return observations[:, ::-1].copy(), *rest
+
+
+def vector_envs():
+    return VectorLastStep(gym.make_vec(ARMS[0], 2, autoreset_mode="SameStep", **ARMS[1]))
+
+
+def reversed_inside():
+    envs = vector_envs()
+    envs.metadata = (metadata := envs.metadata) | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+    envs = gym.wrappers.vector.TransformObservation(envs, lambda x: x[:, ::-1].copy())
+    envs.metadata = metadata
+    return SB3VecEnv(envs)
+
+
+def reversed_in_each_copy():
+    makers = [lambda: made(ARMS, LastStep, reversed_observation)] * 2
+    return SB3VecEnv(gym.vector.SyncVectorEnv(makers, autoreset_mode="SameStep"))
+
+
+@pytest.mark.parametrize(
+    "envs", [lambda: VecReversed(SB3VecEnv(vector_envs())), reversed_inside, reversed_in_each_copy]
+)
+def test_wrappers_of_vector_envs_need_their_like_on_the_raced_env(envs):
+    model, env = trained(PPO, VecMonitor(envs())), made(ARMS, LastStep, reversed_observation)
+    with pytest.raises(CannotPlay, match=r"trained under (VecReversed|TransformObservation);"):
+        raced(ARMS, model)
+    assert_plays_as_itself(race(env, model, runs=4, record=True), model, env, seeds=2**32)
+
+
+@pytest.mark.parametrize("outer", [VecReversed, VecNormalize])
+def test_a_change_after_the_scaling_is_refused(outer):
+    with pytest.raises(InputError, match="must be the outermost"):
+        Frozen(trained(PPO, outer(VecNormalize(SB3VecEnv(vector_envs())))))
+
+
+@pytest.mark.parametrize("algorithm", [PPO, DQN])
+@pytest.mark.parametrize("horizon", [12, 7])
+def test_a_saved_model_needs_no_statistics_of_rewards(algorithm, horizon, tmp_path):
+    task = ARMS[0], ARMS[1] | {"horizon": horizon}
+    envs = VecNormalize(DummyVecEnv([lambda: made(task, LastStep)]), norm_obs=False)
+    (model := trained(algorithm, envs)).save(tmp_path / "model")
+    with isolated(), warnings.catch_warnings(action="error"):
+        loaded = Frozen(algorithm.load(tmp_path / "model"))
+    assert_plays_as_itself(raced(ARMS, loaded), model, made(ARMS, LastStep))
+
+
+def test_a_recurrent_state_ends_with_each_episode_of_a_foreign_env():
+    env = made((ARMS[0].replace("Prior", ""), {"means": [0.2, 0.5, 0.8], "horizon": 4}), LastStep)
+    model, expected = recurrent(), []
+    for seed in [run_seeds(0, 0)[0] % 2**32, *[None] * 9]:
+        observation, state = env.reset(seed=seed)[0], None
+        for _ in range(4):
+            action, state = model.predict(observation, state, deterministic=True)
+            observation = env.step(action)[0]
+            expected.append(action)
+    results = race(env, {"it": model}, horizon=40, runs=1, record=True)
+    np.testing.assert_array_equal(results.actions["it"][0], expected)
+    np.testing.assert_array_equal(collect(env, model, 40, explore=1e-9)["action"], expected)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "settings", "changes"),
+    [
+        (PPO, {}, [12]),
+        (PPO, {"sde_sample_freq": 5}, [5, 10, 12, 17]),
+        (SAC, {"train_freq": 6}, [6, 12, 18]),
+    ],
+)
+def test_gsde_noise_is_drawn_as_often_as_in_training(algorithm, settings, changes):
+    model = trained(algorithm, made(EXPERTS, SimplexAction), use_sde=True, **settings)
+    for weights in model.policy.parameters():
+        weights.data *= 0.05  # so that actions are not clipped
+    frozen, runs = Frozen(model, deterministic=False), []
+    for seed in (0, 1):
+        ready(frozen, seed, n_arms=3, action="mixture", feedback="full")
+        runs.append(np.array([frozen.act(np.ones(3)) for _ in range(20)]))
+    assert list(np.diff(runs[0], axis=0).any(axis=1).nonzero()[0] + 1) == changes
+    assert not np.allclose(*runs)
+    before = code_hash(Frozen(model))
+    model.policy.reset_noise()
+    assert code_hash(Frozen(model)) == before
+
+
+def test_an_image_is_shown_with_its_channels_first():
+    def as_image(env):
+        space = gym.spaces.Box(0, 255, (3, 2, 1), np.uint8)
+        return TransformObservation(env, lambda x: (abs(x) * 99).astype(np.uint8)[..., None], space)
+
+    model = trained(PPO, env := made(FEATURES, as_image))
+    assert model.observation_space.shape == (1, 3, 2)
+    assert_plays_as_itself(race(env, model, runs=4, record=True), model, env, seeds=2**32)

@@ -11,6 +11,7 @@ import torch
 from gymnasium import spaces
 from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 
+from bandit_gym.agents.rl.frozen import noise_periods
 from bandit_gym.agents.rl.scaling import StandardRewards
 
 
@@ -31,7 +32,8 @@ def train_late(model: Any, horizon: int) -> None:
     for round_ in range(1, horizon + 1):
         action, log_chance = learner.act(observation)
         space = model.action_space
-        played = action.clip(space.low, space.high) if isinstance(space, spaces.Box) else action
+        played = model.policy.unscale_action(action) if model.policy.squash_output else action
+        played = played.clip(space.low, space.high) if isinstance(space, spaces.Box) else played
         next_observation, _, _, (info,) = env.step(played)
         pending[round_] = Pull(observation, action, log_chance, next_observation)
         observation, model.num_timesteps = next_observation, round_
@@ -77,9 +79,12 @@ class OnPolicy:
 
     def __init__(self, model: Any) -> None:
         self.model = model
+        self.rollout, self.noise_period = noise_periods(model)
         self.ratios: list[float] = []
 
     def act(self, observation: Any) -> tuple[Any, Any]:
+        if self.model.use_sde and self.model.num_timesteps % self.rollout % self.noise_period == 0:
+            self.model.policy.reset_noise()
         with torch.no_grad():
             action, _, log_chance = self.model.policy(torch.as_tensor(observation))
         return action.numpy(), log_chance

@@ -21,7 +21,8 @@ from bandit_gym.errors import InputError
 # Play needs neither an optimiser nor a space's generator.
 LEFT_OUT = torch.optim.Optimizer, np.random.Generator
 # Each step sets these attributes anew.
-OF_THE_LAST_STEP = "training", "distribution", "gaussian_actions"
+OF_THE_LAST_STEP = "training", "distribution", "gaussian_actions", "_latent_sde"
+OF_THE_LAST_NOISE = "weights_dist", "exploration_mat", "exploration_matrices"
 # The library samples from torch's global generator, which threads share.
 ONE_AT_A_TIME = threading.Lock()
 
@@ -55,6 +56,8 @@ class PolicyCopy:
         """The action and the next recurrent state. Torch is left as it was found."""
         with ONE_AT_A_TIME, one_torch_thread(), torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
+            if getattr(getattr(self.network, "actor", self.network), "use_sde", False):
+                self.network.reset_noise()
             return self.network.predict(observation, state, deterministic=deterministic)
 
 
@@ -75,7 +78,8 @@ class Splitter(pickle.Pickler):
         if not isinstance(value, torch.nn.Module | Distribution):
             return NotImplemented
         state: Any = value.__getstate__()
-        kept = {name: each for name, each in state.items() if name not in OF_THE_LAST_STEP}
+        passing = *OF_THE_LAST_STEP, *OF_THE_LAST_NOISE
+        kept = {name: each for name, each in state.items() if name not in passing}
         return object.__new__, (type(value),), kept
 
 

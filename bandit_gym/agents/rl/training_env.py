@@ -2,17 +2,19 @@
 
 import copy
 import warnings
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
-from gymnasium.wrappers import FlattenObservation
+from gymnasium.vector import VectorActionWrapper, VectorObservationWrapper
+from stable_baselines3.common import vec_env
+from stable_baselines3.common.preprocessing import is_image_space, maybe_transpose
 
 from bandit_gym.agents.rl.blank_env import BlankEnv
 from bandit_gym.agents.rl.observations import finite
-from bandit_gym.envs.foreign import wrappers_of
 from bandit_gym.envs.spaces import action_space, observation_space
 from bandit_gym.envs.summaries import LastSteps, Posteriors, Summary
 from bandit_gym.envs.wrappers import SimplexAction
@@ -20,7 +22,17 @@ from bandit_gym.errors import CannotPlay, InputError
 from bandit_gym.protocol import Problem
 from bandit_gym.tasks.base import Task
 
-WITH_ITS_ENV = "load it with that env, as in {}.load(path, env=VecNormalize.load(statistics, envs))"
+WITH_ITS_ENV = (
+    "load it with that env, as in {}.load(path, env=VecNormalize.load(statistics, envs)), or with"
+    " env=VecNormalize(envs, norm_obs=False) if only rewards were scaled"
+)
+OF_ONE_ENV = gym.ObservationWrapper, gym.ActionWrapper
+OF_MANY_ENVS = VectorObservationWrapper, VectorActionWrapper, vec_env.VecEnvWrapper
+STOOD_IN_FOR = (
+    *(SimplexAction, gym.wrappers.FlattenObservation, gym.wrappers.vector.FlattenObservation),
+    *(vec_env.VecNormalize, vec_env.VecTransposeImage),
+)
+ONLY_WATCHING = vec_env.VecMonitor, vec_env.VecCheckNan, vec_env.VecVideoRecorder
 
 
 class TrainingEnv:
@@ -31,8 +43,8 @@ class TrainingEnv:
             unseeded, (model.observation_space, model.action_space)
         )
         self.scalings = scalings_of(model)
-        envs = getattr(model.env and model.env.unwrapped, "envs", None)
-        self.wrappers = other_wrappers(envs[0] if isinstance(envs, list) else None)
+        self.wrappers = other_wrappers(model.env, OF_ONE_ENV)
+        self.vector_wrappers = other_wrappers(model.env, OF_MANY_ENVS)
 
     def action_map(self, problem: Problem) -> Callable[[Any], Any]:
         """The function from the model's actions to the task's."""
@@ -59,14 +71,25 @@ class TrainingEnv:
                 f" task shows {in_short(shown)}. If wrappers made the difference, pass compare the"
                 " env with them on"
             )
-        if missing := self.wrappers - other_wrappers(getattr(task, "env", None)):
+        raced = other_wrappers(getattr(task, "env", None), OF_ONE_ENV)
+        if missing := Counter(self.wrappers) - Counter(raced):
             raise CannotPlay(
                 f"the model was trained under {' and '.join(sorted(missing))}; pass compare the"
                 " env with the same wrappers on"
             )
+        # A raced env is a single one, so wrappers of other classes must take the place of these.
+        if self.vector_wrappers and len(raced) == len(self.wrappers):
+            raise CannotPlay(
+                f"the model was trained under {' and '.join(self.vector_wrappers)}; pass compare"
+                " the env with an ObservationWrapper or ActionWrapper that does the same. If that"
+                " wrapper changes neither, give the model an env without it, by set_env"
+            )
 
     def observes(self, space: spaces.Space[Any]) -> bool:
         """Whether the model was trained on this space or, if it is a `Box`, on its flat form."""
+        if is_image_space(self.observations) and is_image_space(space):
+            height, width, channels = space.shape or ()  # the library puts channels first
+            return self.observations.shape in (space.shape, (channels, height, width))
         return self.observations == space or (
             isinstance(space, spaces.Box) and self.observations == spaces.flatten_space(space)
         )
@@ -86,6 +109,7 @@ class TrainingEnv:
     def as_in_training(self, observation: Any) -> Any:
         if isinstance(self.observations, spaces.Dict):
             return {key: self.scaled(each, key) for key, each in observation.items()}
+        observation = maybe_transpose(np.asarray(observation), self.observations)
         return self.scaled(np.reshape(observation, self.observations.shape or ()), None)
 
     def scaled(self, values: Any, key: str | None) -> Any:
@@ -102,11 +126,20 @@ def as_weights(action: Any) -> Any:
 
 def scalings_of(model: Any) -> dict[str | None, tuple[Any, Any, float]]:
     """By a `Dict`'s keys, or else under None: `VecNormalize`'s mean, deviation and limit."""
-    normalizer = model.get_vec_normalize_env()
-    if normalizer is None:
+    if model.get_vec_normalize_env() is None:
         require_no_lost_statistics(model)
-    if normalizer is None or not normalizer.norm_obs:
+    layers = layers_of(model.env)
+    scaling = [each for each in layers if isinstance(each, vec_env.VecNormalize) and each.norm_obs]
+    if not scaling:
         return {}
+    normalizer = scaling[-1]
+    if len(scaling) > 1 or other_wrappers(model.env, OF_MANY_ENVS) != other_wrappers(
+        normalizer, OF_MANY_ENVS
+    ):
+        raise InputError(
+            "a race scales observations once, after all other wrappers, so VecNormalize must be"
+            " the outermost wrapper of the model's env"
+        )
     moments = normalizer.obs_rms
     return {
         key: (each.mean.copy(), np.sqrt(each.var + normalizer.epsilon), normalizer.clip_obs)
@@ -116,7 +149,7 @@ def scalings_of(model: Any) -> dict[str | None, tuple[Any, Any, float]]:
 
 def require_no_lost_statistics(model: Any) -> None:
     """A saved model lacks `VecNormalize`'s statistics, but keeps an observation from before it."""
-    if model._last_original_obs is None or isinstance(model.observation_space, spaces.Discrete):
+    if model._last_original_obs is None or saw_raw_observations(model):
         return
     advice = WITH_ITS_ENV.format(type(model).__name__)
     if not hasattr(model, "replay_buffer"):
@@ -129,14 +162,31 @@ def require_no_lost_statistics(model: Any) -> None:
         )
 
 
-def other_wrappers(env: Any) -> set[str]:
+def saw_raw_observations(model: Any) -> bool:
+    """Whether the last observation of training shows it. Varying features never do."""
+    space, seen, raw = model.observation_space, model._last_obs, model._last_original_obs
+    if not isinstance(space, spaces.Box) or seen is None:
+        return not isinstance(space, spaces.Box | spaces.Dict)  # nothing else can be scaled
+    # Centring would make some flags negative, and move the rest off their exact values.
+    has_exact_values = (seen >= 0).all() and np.isin(seen[seen > 0], raw).any()
+    return bool(has_exact_values or np.array_equal(seen, raw))
+
+
+def layers_of(env: Any) -> Iterator[Any]:
+    """From the outside in, through the wrappers of both libraries, down to the first copy."""
+    while isinstance(env, gym.Env | gym.vector.VectorEnv | vec_env.VecEnv):
+        yield env
+        inner = next((vars(env)[key] for key in ("venv", "env", "envs") if key in vars(env)), None)
+        env = inner[0] if isinstance(inner, list) and inner else inner
+
+
+def other_wrappers(env: Any, kinds: tuple[type, ...]) -> list[str]:
     """The names of those that change observations or actions, and that we do not stand in for."""
-    return {
+    return [
         type(each).__name__
-        for each in wrappers_of(env)
-        if isinstance(each, gym.ObservationWrapper | gym.ActionWrapper)
-        and not isinstance(each, FlattenObservation | SimplexAction)
-    }
+        for each in layers_of(env)
+        if isinstance(each, kinds) and not isinstance(each, STOOD_IN_FOR + ONLY_WATCHING)
+    ]
 
 
 def unseeded(space: spaces.Space[Any]) -> spaces.Space[Any]:
