@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 import pandas as pd
 
+from bandit_gym.arguments import flag
 from bandit_gym.csv_files import write_csv
 from bandit_gym.errors import AgentError
 from bandit_gym.files import folder_path
@@ -224,7 +225,7 @@ def compare(
     )
     folder = None if out is None else folder_path("out", out)
     with executor_for(race, jobs) if executor is None else users_executor(executor, jobs) as chosen:
-        return run_race(race, chosen, folder, progress)
+        return run_race(race, chosen, folder, flag("progress", progress))
 
 
 def run_race(

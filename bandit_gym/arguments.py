@@ -68,6 +68,19 @@ def one_of(name: str, value: object, choices: Sequence[Choice]) -> Choice:
     raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}")
 
 
+def instance(name: str, value: Built, kind: Any, described: str) -> Built:
+    """An object of a kind, which `described` names for the user."""
+    if not isinstance(value, kind):
+        raise InputError(f"{name} must be {described}; got {reprlib.repr(value)}")
+    return value
+
+
+def by_name(name: str, value: Any) -> dict[str, Any]:
+    """A copy of a dict whose keys are text. None is an empty one."""
+    given = {} if value is None else dict(instance(name, value, Mapping, "a dict"))
+    return {instance(f"each key of {name}", key, str, "text"): each for key, each in given.items()}
+
+
 def array(
     name: str,
     value: ArrayLike,
@@ -81,6 +94,8 @@ def array(
     shape = "a list of numbers" if ndim == 1 else "a list of equally long lists of numbers"
     misshapen = InputError(f"{name} must be {shape}, and not empty; got {reprlib.repr(value)}")
     try:
+        if np.iscomplexobj(value):  # NumPy would drop the imaginary parts
+            raise misshapen
         values = np.array(value, dtype=np.float64, order="C")
     except (TypeError, ValueError):
         raise misshapen from None

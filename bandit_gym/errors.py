@@ -1,7 +1,9 @@
 """The errors and warnings that the package raises on purpose."""
 
 import difflib
-from collections.abc import Iterable
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 
@@ -26,6 +28,16 @@ class CompileWarning(UserWarning):
 
 class DataWarning(UserWarning):
     """A table was read, but may not support the conclusion that a race on it suggests."""
+
+
+@contextmanager
+def no_exit() -> Iterator[None]:
+    """Make an error of `sys.exit()` in a user's code, whose status 0 would pass for success."""
+    try:
+        yield
+    except SystemExit as error:
+        line = traceback.extract_tb(error.__traceback__)[-1]
+        raise AgentError(f"{line.filename}, line {line.lineno}, raised {error!r}") from None
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

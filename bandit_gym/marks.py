@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from bandit_gym.errors import InputError
+
 Class = TypeVar("Class", bound=type)
 Method = TypeVar("Method", bound=Callable[[Any], None])
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -16,6 +18,8 @@ def compiled(cls: Class) -> Class:
     arrays, lists, deques, None until first use, or objects of marked classes. A class that will not
     compile runs as Python, with a warning that names the line. A subclass needs its own mark.
     """
+    if not isinstance(cls, type):
+        raise InputError(f"@compiled marks a class, and takes no arguments; got {cls!r}")
     cls.__compiled__ = True  # type: ignore[attr-defined]
     return cls
 
@@ -27,6 +31,8 @@ def between_rounds(method: Method) -> Method:
     returned, and then repeats that `act`. So call it last in `update`, or from an `act` that is
     safe to repeat.
     """
+    if not callable(method):
+        raise InputError(f"@between_rounds marks a method, and takes no arguments; got {method!r}")
     method.__between_rounds__ = True  # type: ignore[attr-defined]
     return method
 

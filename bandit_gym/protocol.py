@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
 
 import gymnasium as gym
@@ -90,6 +90,7 @@ class Problem:
     """The noise's sub-Gaussian scale, or `inf` if it has none.
 
     By default it is half of `reward_range`, `inf` for a family that has no such scale, or else 1.
+    A sigma that equals its default follows these through `dataclasses.replace`.
     """
     reward_range: tuple[float, float] | None = None
     """The lowest and highest reward, or None if rewards are unbounded."""
@@ -125,13 +126,17 @@ class Problem:
     """How far below the best an arm may be, and still be right."""
     threshold: Literal["proven", "heuristic"] = "proven"
     """That of the shared stopping rule."""
+    # `dataclasses.replace` passes on what this reads, which is the problem that it changes.
+    _before: InitVar[Any] = property(lambda self: self)  # noqa: RUF009
 
     @property
     def lag(self) -> float:
         """The mean number of rounds by which a reward is late. It is 0 for instant rewards."""
         return self.delay + (self.update_every - 1) / 2
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, before: object) -> None:
+        if isinstance(before, Problem) and self.sigma is before.sigma and has_default_sigma(before):
+            vars(self).update(sigma=Problem.sigma)
         one_of("feedback", self.feedback, ("bandit", "full"))
         one_of("action", self.action, ("arm", "mixture"))
         one_of("context", self.context, ("none", "row", "fixed-arms", "changing-arms"))
@@ -152,6 +157,20 @@ class Problem:
             raise InputError(f"each row of the prior's means needs {self.n_arms} entries")
 
 
+def has_default_sigma(problem: Problem) -> bool:
+    default = checked_rewards(problem.family, problem.reward_range, Problem.sigma)
+    return bool(problem.sigma == default["sigma"])
+
+
+def observation_shape(problem: Problem) -> tuple[int, ...]:
+    """That of features if the task has them, else of last round's rewards if it shows them."""
+    if problem.context == "none":
+        return (problem.n_arms,) if problem.feedback == "full" else ()
+    return (
+        (problem.n_features,) if problem.context == "row" else (problem.n_arms, problem.n_features)
+    )
+
+
 def checked_rewards(
     family: object, limits: tuple[float, float] | None, sigma: object
 ) -> dict[str, Any]:
@@ -163,11 +182,12 @@ def checked_rewards(
         sigma = (limits[1] - limits[0]) / 2
     elif isinstance(sigma, Default) and family in NOT_SUB_GAUSSIAN:
         sigma = math.inf
+    # Each problem has a float object of its own, by which a sigma passed on is told from one given.
     if isinstance(sigma, float) and sigma == math.inf and not limits and family != "gaussian":
-        return {"sigma": math.inf, "reward_range": None}
+        return {"sigma": float("inf"), "reward_range": None}
     if family in NOT_SUB_GAUSSIAN:
         raise InputError(f"{family} rewards are not sub-Gaussian; leave out sigma")
-    return {"sigma": number("sigma", sigma, least=0), "reward_range": limits}
+    return {"sigma": number("sigma", sigma, least=0) + 0.0, "reward_range": limits}
 
 
 def checked_moment_bound(given: Any) -> tuple[float, float] | None:

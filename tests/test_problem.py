@@ -1,6 +1,7 @@
 """A `Problem` is valid when it exists, and an argument is used or refused."""
 
 import math
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -110,3 +111,24 @@ def test_an_empty_value_is_not_the_default(command, words):
 def test_an_empty_folder_name_is_not_the_current_folder():
     with pytest.raises(InputError, match="out must be the name of a folder"):
         race("Bandit-TwoArm-v0", ["ucb"], out="")
+
+
+@pytest.mark.parametrize(
+    ("given", "changes", "sigma"),
+    [
+        ({}, {"reward_range": (0, 10)}, 5),
+        ({"reward_range": (0, 1)}, {"reward_range": (0, 10)}, 5),
+        ({"family": "bernoulli"}, {"reward_range": (0, 10)}, 5),
+        ({"reward_range": (0, 10)}, {"reward_range": None}, 1),
+        ({}, {"family": "poisson"}, math.inf),
+        ({"family": "poisson"}, {"family": None}, 1),
+        ({"sigma": 0.1}, {"reward_range": (0, 10)}, 0.1),
+        ({"sigma": 1.0}, {"reward_range": (0, 10), "sigma": 1.0}, 1),
+        ({"reward_range": (0, 1)}, {"horizon": 5}, 0.5),
+    ],
+)
+def test_a_default_sigma_follows_a_replaced_field(given, changes, sigma):
+    problem = Problem(n_arms=2, **given)
+    for each in (problem, pickle.loads(pickle.dumps(problem)), replace(problem, horizon=9)):
+        assert replace(each, **changes).sigma == sigma
+    assert Problem(n_arms=2, sigma=problem.sigma).sigma == problem.sigma

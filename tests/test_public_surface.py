@@ -31,6 +31,8 @@ def described(name, value, by_position=True):
     if not callable(value) or is_protocol or is_made_by_us:
         return
     for place, each in enumerate(inspect.signature(value).parameters.values()):
+        if each.name.startswith("_"):
+            continue
         where = f"{place}: " if by_position and each.kind is each.POSITIONAL_OR_KEYWORD else ""
         yield f"{name}({where}{each.replace(annotation=each.empty)})"
 

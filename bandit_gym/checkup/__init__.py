@@ -2,6 +2,7 @@
 
 import sys
 
+from bandit_gym.arguments import flag
 from bandit_gym.checkup.examination import examine
 from bandit_gym.checkup.findings import Checkup, Finding
 
@@ -21,7 +22,7 @@ def check(agent: object, *, compile: bool = True) -> Checkup:
     Raises:
         InputError: The text names no class, or the class refuses its arguments.
     """
-    checkup = examine(agent, compile)
+    checkup = examine(agent, flag("compile", compile))
     if not checkup:
         print(repr(checkup), file=sys.stderr)
     return checkup

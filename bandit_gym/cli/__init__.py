@@ -15,7 +15,7 @@ from typing import NoReturn
 
 from bandit_gym.cli import advise, check, evaluate, listing, meta_train, report, score, study, train
 from bandit_gym.cli.interrupts import no_interrupt_lost
-from bandit_gym.errors import AgentError, InputError, did_you_mean
+from bandit_gym.errors import AgentError, InputError, did_you_mean, no_exit
 from bandit_gym.files import explained
 
 COMMANDS = {
@@ -45,7 +45,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         with no_interrupt_lost(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: complain("warning", message)
             options = parse(argv)
-            status: int = COMMANDS[options.command].run(options)
+            with no_exit():
+                status: int = COMMANDS[options.command].run(options)
             return status
     except InputError as error:
         complain("error", error)

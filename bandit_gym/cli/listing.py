@@ -57,7 +57,7 @@ def run(options: argparse.Namespace) -> int:
                 print(entry(name, class_named(name)))
             except InputError:
                 raise
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 print(f"  {name}\n      cannot be loaded: {error!r}")
     print("\nFor a rule, its bound and its source: bandit-gym list NAME")
     return 0

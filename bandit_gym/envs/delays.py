@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, SupportsFloat
 import gymnasium as gym
 import numpy as np
 
+from bandit_gym.arguments import instance
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Problem, checked_feedback
 from bandit_gym.tasks.streams import DELAYS, uniform, world_of
@@ -57,7 +58,7 @@ class DelayedFeedback(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstruct
     ) -> None:
         self._settings = checked_feedback(update_every, delay, random_delay)
         gym.utils.RecordConstructorArgs.__init__(self, **self._settings)
-        gym.Wrapper.__init__(self, env)
+        gym.Wrapper.__init__(self, instance("env", env, gym.Env, "a Gymnasium env"))
         problem = getattr(env.unwrapped, "problem", None)
         self._hides = isinstance(problem, Problem) and observes_rewards(problem)
         if self._hides and env.observation_space != env.unwrapped.observation_space:

@@ -7,6 +7,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
+from bandit_gym.arguments import instance
 from bandit_gym.envs.summaries import LastSteps, Posteriors, Summary
 
 ONLY_ENV = np.arange(1)
@@ -17,7 +18,7 @@ class HistoryWrapper(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructo
 
     def __init__(self, env: gym.Env[Any, Any]) -> None:
         gym.utils.RecordConstructorArgs.__init__(self)
-        gym.Wrapper.__init__(self, env)
+        gym.Wrapper.__init__(self, instance("env", env, gym.Env, "a Gymnasium env"))
         self._summary = self.summary_class(env.get_wrapper_attr("problem"), 1)
         self.observation_space = self._summary.space
 
@@ -36,7 +37,7 @@ class VectorHistoryWrapper(VectorWrapper):
     summary_class: ClassVar[type[Summary]]
 
     def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:
-        super().__init__(env)
+        super().__init__(instance("env", env, VectorEnv, "a Gymnasium vector env"))
         inner: Any = env.unwrapped
         problem = inner.problem if hasattr(inner, "problem") else inner.get_attr("problem")[0]
         self._summary = self.summary_class(problem, env.num_envs)

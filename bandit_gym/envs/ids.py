@@ -2,6 +2,8 @@
 
 import gymnasium as gym
 
+from bandit_gym.arguments import instance
+
 ENTRY_POINT = "bandit_gym.envs.env:BanditEnvWithHorizon"
 BARE_ENTRY_POINT = "bandit_gym.envs.env:BanditEnv"
 VECTOR_ENTRY_POINT = "bandit_gym.envs.vector:BanditVectorEnv"
@@ -42,6 +44,8 @@ def register_task(env_id: str, task_class: type) -> None:
 
     `bandit_gym.protocol.CustomTask` says what the class needs.
     """
+    instance("env_id", env_id, str, "text, such as 'Mine-v0'")
+    instance("task_class", task_class, type | str, "a class")
     gym.register(env_id, ENTRY_POINT, kwargs={"task_class": task_class})
 
 

@@ -34,7 +34,7 @@ class NameBestArm(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorAr
         self, env: gym.Env[Any, Any], cost: float | None = None, epsilon: float = 0.0
     ) -> None:
         gym.utils.RecordConstructorArgs.__init__(self, cost=cost, epsilon=epsilon)
-        if not isinstance(inner := env.unwrapped, BanditEnv):
+        if not isinstance(inner := getattr(env, "unwrapped", None), BanditEnv):
             raise InputError(f"NameBestArm needs one of bandit-gym's envs; got {env}")
         sample = copy.copy(inner.task)
         sample.start(0)

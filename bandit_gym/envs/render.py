@@ -27,6 +27,8 @@ def as_picture(title: str, names: Sequence[str], pulls: NDArray[Any]) -> NDArray
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
+    from bandit_gym.fonts import add_fallback_fonts
+
     labels, counts = most_pulled(names, pulls)
     figure = Figure(figsize=(6.4, 4), dpi=100, layout="constrained")
     axes = figure.subplots()
@@ -34,6 +36,7 @@ def as_picture(title: str, names: Sequence[str], pulls: NDArray[Any]) -> NDArray
     axes.set_yticks(range(len(labels)), labels, parse_math=False)
     axes.set(title=title, xlabel="pulls", xlim=(0, 1.05 * max(counts.max(), 1)))
     axes.invert_yaxis()
+    add_fallback_fonts(figure)
     canvas: Any = FigureCanvasAgg(figure)
     canvas.draw()
     return np.array(canvas.buffer_rgba())[..., :3].copy()

@@ -5,24 +5,15 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from bandit_gym.protocol import Problem
+from bandit_gym.protocol import Problem, observation_shape
 
 # As good as unbounded, where infinite bounds would draw a warning from Gymnasium's checker.
 LARGEST = float(np.finfo(np.float32).max)
 
 
 def observation_space(problem: Problem) -> spaces.Space[Any]:
-    """Features if the task has them, else last round's rewards if it shows them, else nothing."""
-    shape: tuple[int, ...]
-    if problem.context == "row":
-        shape = (problem.n_features,)
-    elif problem.context != "none":
-        shape = (problem.n_arms, problem.n_features)
-    elif problem.feedback == "full":
-        shape = (problem.n_arms,)
-    else:
-        return spaces.Discrete(1)
-    return spaces.Box(-LARGEST, LARGEST, shape, np.float64)
+    shape = observation_shape(problem)
+    return spaces.Box(-LARGEST, LARGEST, shape, np.float64) if shape else spaces.Discrete(1)
 
 
 def action_space(problem: Problem) -> spaces.Space[Any]:

@@ -8,6 +8,7 @@ from gymnasium import spaces
 from gymnasium.wrappers import FlattenObservation
 from numpy.typing import ArrayLike
 
+from bandit_gym.arguments import instance
 from bandit_gym.envs.delays import DelayedFeedback
 from bandit_gym.envs.history import (
     LastStep,
@@ -43,7 +44,9 @@ class SimplexAction(gym.ActionWrapper[Any, Any, Any], gym.utils.RecordConstructo
     """
 
     def __init__(self, env: gym.Env[Any, Any]) -> None:
-        if not isinstance(env.action_space, spaces.Box):
+        if not isinstance(
+            instance("env", env, gym.Env, "a Gymnasium env").action_space, spaces.Box
+        ):
             raise InputError(
                 f"SimplexAction needs a task that takes weights, not {env.action_space}; "
                 "make it with mixture=True"

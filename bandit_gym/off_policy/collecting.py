@@ -9,7 +9,7 @@ import gymnasium as gym
 import numpy as np
 import pandas as pd
 
-from bandit_gym.arguments import copy_for_a_run, number, whole
+from bandit_gym.arguments import by_name, copy_for_a_run, number, whole
 from bandit_gym.engine.feedback import updater_for
 from bandit_gym.engine.runner import Runner, RunSpec
 from bandit_gym.engine.seeds import MAX_SEED, run_seeds
@@ -41,7 +41,7 @@ def collect(
     The default is 0 for an agent with `probabilities`. Any other needs a share above 0, by default
     0.1, and its propensities are those of an arm given the agent's own choice in that round.
     """
-    seed, settings = whole("seed", seed, least=0, most=MAX_SEED), dict(env_kwargs or {})
+    seed, settings = whole("seed", seed, least=0, most=MAX_SEED), by_name("env_kwargs", env_kwargs)
     if horizon is not None and settings.setdefault("horizon", horizon) != horizon:
         raise InputError(f"the horizon is given twice, as {horizon} and {settings['horizon']}")
     [(label, given)] = labelled([agent]).items()

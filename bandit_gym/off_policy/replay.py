@@ -86,7 +86,7 @@ class Replay:
                     answers.clear()
         except CannotPlay:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise fault(label, f"round {len(kept) + 1} of its replay", error) from None
         return kept
 

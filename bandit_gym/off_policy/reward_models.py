@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 
 from bandit_gym.data.files.names import quoted
 from bandit_gym.data.forms.decision_log import DecisionLog
-from bandit_gym.errors import InputError
+from bandit_gym.errors import InputError, no_exit
 from bandit_gym.off_policy.targets import Target
 from bandit_gym.protocol import Floats, Ints
 
@@ -148,6 +148,7 @@ class Regressions:
             )
         return values - self.means[fold]
 
+    @no_exit()
     def call(self, method: Any, action: int, *arrays: Floats) -> Any:
         try:
             return method(*arrays)

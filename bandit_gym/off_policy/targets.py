@@ -79,7 +79,7 @@ def from_function(function: Callable[[Any], Any], log: DecisionLog, label: str) 
     for index, row in enumerate(rows_of(log)):
         try:
             answer = function(row)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             from bandit_gym.engine.faults import fault
 
             raise fault(label, f"row {log.table.rows[index]}", error) from None

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from bandit_gym.errors import InputError
 from bandit_gym.files import write_whole
+from bandit_gym.fonts import add_fallback_fonts
 from bandit_gym.report.tex import escaped
 
 SIZE, DPI = (11.5, 5.2), 110
@@ -30,7 +31,11 @@ def preferred(key: Any, ours: Any) -> Any:
 
 
 class TextFigure(Figure):
-    """A figure whose PDF and SVG files keep their text as text."""
+    """A figure that finds fonts for its text, which its PDF and SVG files keep as text."""
+
+    def draw(self, renderer: Any) -> None:
+        add_fallback_fonts(self)
+        super().draw(renderer)
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
         settings: Any = {key: preferred(key, ours) for key, ours in REAL_TEXT.items()}
@@ -85,7 +90,7 @@ def save_figure(figure: Figure, path: Path) -> None:
 def as_bytes(figure: Figure, format: str = "png") -> bytes:
     picture = io.BytesIO()
     with warnings.catch_warnings():
-        # A name in a script that the font lacks shows as boxes; the tables still have it.
+        # A name in a script that no font has shows as boxes; the tables still have it.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure.savefig(picture, format=format, dpi=preferred("savefig.dpi", DPI))
     return picture.getvalue()

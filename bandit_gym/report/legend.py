@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 
+from bandit_gym.fonts import add_fallback_fonts
 from bandit_gym.report.figures import TextFigure, is_users, literal, preferred
 from bandit_gym.report.looks import Name
 
@@ -45,6 +46,7 @@ def add_legend(
         text.set_text(name.escaped)
         if "$" in name.text and not (name.has_math or text.get_usetex()):
             text.set(text=name.text, parse_math=False)  # a program reads the name as it was given
+    add_fallback_fonts(legend)
     if is_ours and is_beside:
         inches = legend.get_window_extent().width / figure.dpi
         figure.set_figwidth(max(width, inches + min(WIDE_INCHES, 0.65 * width)))

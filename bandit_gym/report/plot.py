@@ -10,6 +10,7 @@ from matplotlib.figure import Figure, SubFigure
 from bandit_gym.arguments import one_of
 from bandit_gym.engine.measures import Measure
 from bandit_gym.errors import InputError
+from bandit_gym.fonts import add_fallback_fonts
 from bandit_gym.race.results.standings import by_task
 from bandit_gym.race.results.tables import Tables, interval_of
 from bandit_gym.report.bands import band_for, final_intervals, with_band
@@ -51,6 +52,7 @@ def plot(tables: Tables, axes: Axes | None, name: str | None, choices: Choices) 
         draw_panels(tables, [axes], measure, choices)
     else:
         draw_measure(tables, axes, measure, choices)
+    add_fallback_fonts(axes)
     return axes.figure.figure  # the whole figure, even from a subfigure
 
 

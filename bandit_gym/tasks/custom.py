@@ -9,7 +9,14 @@ import numpy as np
 from bandit_gym.arguments import construct, copy_for_a_run, one_of, signature_of
 from bandit_gym.errors import InputError
 from bandit_gym.marks import is_compiled
-from bandit_gym.protocol import DYNAMIC_REGRET, CustomTask, Floats, Problem, compiled
+from bandit_gym.protocol import (
+    DYNAMIC_REGRET,
+    CustomTask,
+    Floats,
+    Problem,
+    compiled,
+    observation_shape,
+)
 from bandit_gym.tasks.base import Outcome, Task, fields_of
 from bandit_gym.tasks.pairing import MovableGenerator, may_change_means
 from bandit_gym.tasks.streams import CONTEXT, NOISE
@@ -111,11 +118,15 @@ class Contextual(Custom):
 
     def reset(self, world: int) -> None:
         super().reset(world)
+        self.shape = observation_shape(self.problem)
         self.observation = self.look()
 
     def look(self) -> Any:
         self.luck.move_to(CONTEXT, self.played)
-        return np.asarray(self.inner.observe()).astype(np.float64)
+        observation = np.asarray(self.inner.observe())
+        if observation.shape != self.shape:
+            refuse_shape(observation.shape, self.shape)
+        return observation.astype(np.float64)
 
     def observe(self) -> Any:
         return self.observation
@@ -140,6 +151,13 @@ def declared_measures(task: CustomTask) -> dict[str, Any]:
     if not isinstance(names, dict):
         return dict.fromkeys(names)
     return {name: one_of(f"measures[{name!r}]", names[name], ("lower", "higher")) for name in names}
+
+
+def refuse_shape(given: object, wanted: object) -> NoReturn:
+    raise InputError(
+        f"the task's observe() must return an array of the shape {wanted}, by its problem's"
+        f" context, n_arms and n_features; got the shape {given}"
+    )
 
 
 def refuse_numbers(reward: float, means: object) -> NoReturn:

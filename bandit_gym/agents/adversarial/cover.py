@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bandit_gym.agents.adversarial.hedge import Hedge
-from bandit_gym.arguments import number, whole
+from bandit_gym.arguments import instance, number, whole
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats, Problem
 from bandit_gym.tasks.cover import checked_rows, checked_target, rewards_from, worst_row
@@ -44,7 +44,10 @@ def hedge_cover(rows: ArrayLike, target: ArrayLike, epsilon: float) -> CoverPoin
 
 def cover_point(rows: ArrayLike, code: Iterable[int]) -> Floats:
     """The point that `hedge_cover` gave with this code. It needs neither target nor epsilon."""
-    matrix, moves = checked_rows(rows), list(code)
+    matrix, moves = (
+        checked_rows(rows),
+        list(instance("code", code, Iterable, "a list of row numbers")),
+    )
     play = AveragePlay(matrix, len(moves) + 1)
     for move in moves:
         if not isinstance(move, int | np.integer) or not 1 <= abs(move) <= len(matrix):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from bandit_gym.agents.adversarial.ftl import FTL
 from bandit_gym.agents.adversarial.lazy_ftl import LazyFTL
-from bandit_gym.arguments import flag
+from bandit_gym.arguments import flag, instance
 from bandit_gym.errors import InputError
 
 Example = tuple[Any, Any]
@@ -35,7 +35,12 @@ def online_erm(
     seen: list[Example] = []
     mistakes = calls = 0
     classifier = None
-    for x, label in examples:
+    instance("oracle", oracle, Callable, "a function")
+    for example in instance("examples", examples, Iterable, "a list of (x, label) pairs"):
+        try:
+            x, label = example
+        except (TypeError, ValueError):
+            raise InputError(f"examples must be (x, label) pairs; one is {example!r}") from None
         mistakes += bool((first_guess if classifier is None else classifier(x)) != label)
         seen.append((x, label))
         if is_due(len(seen)):

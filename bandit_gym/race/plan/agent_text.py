@@ -55,7 +55,7 @@ class Recipe:
             return construct(self.name, self.cls, list(map(built, self.args)), kwargs)
         except (InputError, AgentError):
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise fault(self.name, "__init__()", error) from None
 
     def is_target_of(self, sweep: str) -> bool:
@@ -132,7 +132,7 @@ def import_module(name: str) -> Any:
         raise InputError(f"{name!r} is no module's name; a file's name must end in .py")
     try:
         return importlib.import_module(name)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
             raise InputError(f"there is no module {name!r}; for a file, write {name}.py") from None
         raise fault(name, "loading", error) from None

@@ -12,7 +12,7 @@ from typing import Any
 
 from bandit_gym.arguments import copy_for_a_run
 from bandit_gym.engine.runner import Runner, RunSpec
-from bandit_gym.errors import CannotPlay, InputError
+from bandit_gym.errors import CannotPlay, InputError, no_exit
 from bandit_gym.protocol import Agent
 from bandit_gym.race.plan.agent_text import parse_agent, require_methods
 from bandit_gym.race.plan.rules import goal_of
@@ -91,6 +91,7 @@ def labelled(agents: Any) -> dict[str, Any]:
     return by_label
 
 
+@no_exit()
 def probe(label: str, agent: Any, task: Task) -> None:
     """Let a copy of the agent refuse the task, before any run starts."""
     try:

@@ -6,10 +6,11 @@ from typing import Any
 
 import gymnasium as gym
 
+from bandit_gym.arguments import instance
 from bandit_gym.envs.env import BanditEnv
 from bandit_gym.envs.foreign import Foreign
 from bandit_gym.envs.ids import registered_ids
-from bandit_gym.errors import InputError, did_you_mean
+from bandit_gym.errors import InputError, did_you_mean, no_exit
 from bandit_gym.protocol import Problem
 from bandit_gym.race.plan.defaults import without_defaults
 from bandit_gym.race.plan.identity import code_hash
@@ -43,8 +44,10 @@ def name_of(env: Any) -> str:
     return f"<{getattr(env, '__name__', type(env).__name__)}>"
 
 
+@no_exit()
 def make_task(env: Any, env_kwargs: Mapping[str, Any], problem: Problem | None) -> Task:
     """`env` is an id, `file.py:Class`, a user's task, a Gymnasium env, or what makes an env."""
+    instance("problem", problem, Problem | None, "a Problem")
     if is_users_task(env):
         if problem is not None:
             raise InputError(f"{name_of(env)} has its own problem; leave problem= out")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from bandit_gym.arguments import flag, one_of, whole
+from bandit_gym.arguments import by_name, flag, one_of, whole
 from bandit_gym.engine.goals import Goal, measures_of
 from bandit_gym.engine.measures import Measure
 from bandit_gym.engine.runner import SPACINGS
@@ -85,7 +85,7 @@ def plan_race(
     """Check every setting, build the task and the agents, and let each agent refuse the task."""
     seed = whole("seed", seed, least=0, most=MAX_SEED)
     checkpoints = one_of("checkpoints", checkpoints, SPACINGS)
-    given, sweep = dict(env_kwargs or {}), checked_sweep(sweep)
+    given, sweep = by_name("env_kwargs", env_kwargs), checked_sweep(sweep)
     if horizon is not None and given.setdefault("horizon", horizon) != horizon:
         raise InputError(f"the horizon is given twice, as {horizon} and {given['horizon']}")
     rules = given_rules(RULES | rules, sweep)

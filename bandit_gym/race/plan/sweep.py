@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from bandit_gym.arguments import by_name
 from bandit_gym.errors import InputError
 from bandit_gym.race.plan.limits import require_room
 
@@ -19,7 +20,7 @@ RUN_SETTINGS = ("horizon", *(name for name in RULES if name != "goal"))
 
 def checked_sweep(sweep: Mapping[str, Any] | None) -> dict[str, list[Any]]:
     checked = {}
-    for name, values in (sweep or {}).items():
+    for name, values in by_name("sweep", sweep).items():
         if name not in RUN_SETTINGS and not all(name.rpartition(".")):
             raise InputError(
                 f"a sweep's name is {', '.join(RUN_SETTINGS)}, env.ARGUMENT or AGENT.ARGUMENT;"
