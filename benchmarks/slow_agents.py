@@ -8,6 +8,7 @@ from sb3_contrib import RecurrentPPO
 from stable_baselines3 import PPO
 
 import bandit_gym
+from bandit_gym.agents.rl import Frozen
 from bandit_gym.envs.wrappers import LastStep
 
 ENV = "Bandit-BernoulliPrior-v0"
@@ -31,8 +32,10 @@ def main() -> None:
         print(f"{agent}, {n_arms} arms, {horizon} pulls: {seconds(agent, horizon, n_arms):.2f} s")
     env = LastStep(gym.make(ENV))
     agents = {f"{name}, learning": name for name in ("ppo", "a2c", "dqn")}
-    agents["PPO, frozen"] = PPO("MlpPolicy", env, seed=0)
-    agents["RecurrentPPO, frozen"] = RecurrentPPO("MlpLstmPolicy", env, seed=0)
+    agents["PPO, frozen"] = Frozen(PPO("MlpPolicy", env, seed=0), allow_untrained=True)
+    agents["RecurrentPPO, frozen"] = Frozen(
+        RecurrentPPO("MlpLstmPolicy", env, seed=0), allow_untrained=True
+    )
     for name, agent in agents.items():
         least = min(seconds(agent, PULLS) for _ in range(3))
         print(f"{name}: {1000 * least / PULLS:.2f} ms a pull")
