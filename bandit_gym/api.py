@@ -12,7 +12,6 @@ import pandas as pd
 
 from bandit_gym.arguments import flag
 from bandit_gym.csv_files import write_csv
-from bandit_gym.errors import AgentError
 from bandit_gym.files import folder_path
 from bandit_gym.protocol import Agent, CustomTask, Learner, Problem
 from bandit_gym.race.execute.agent_runs import AgentRuns, BatchStore
@@ -21,6 +20,7 @@ from bandit_gym.race.execute.cluster import users_executor
 from bandit_gym.race.execute.executors import Executor, RemoteExecutor
 from bandit_gym.race.execute.scheduler import Scheduler, require_portable
 from bandit_gym.race.plan.race import Race, plan_race
+from bandit_gym.race.results.failures import race_error
 from bandit_gym.race.results.standings import by_task, in_rank_order, standings
 from bandit_gym.race.results.tables import Tables, tabulate
 from bandit_gym.race.results.winners import rematch, winners_table
@@ -200,6 +200,7 @@ def compare(
     Raises:
         InputError: A setting is wrong. Nothing has been played or written.
         AgentError: An agent failed. The others played on, and are in the error's `results`.
+            Its own finished runs are in the error's `runs`, and in `out`.
         OSError: The disk or the cluster failed. What had been played is in `out`.
     """
     race = plan_race(
@@ -260,11 +261,8 @@ def run_race(
             finally:  # a reader who has left, as `head` does, must not cost the files
                 if out:
                     write_all(results, out)
-    failures = [each.failure for each in played if each.failure]
-    if failures or results is None:
-        error = AgentError("\n\n".join(failures))
-        error.results = results
-        raise error
+    if (failed := [each for each in played if each.failure]) or results is None:
+        raise race_error(failed, results)
     return results
 
 

@@ -20,6 +20,8 @@ class AgentError(RuntimeError):
 
     results: Any = None
     """The `Results` of the agents that did not fail, if there are any."""
+    runs: Any = None
+    """After a race, a DataFrame of the runs that the failed agents finished."""
 
 
 class CompileWarning(UserWarning):

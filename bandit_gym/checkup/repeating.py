@@ -1,7 +1,6 @@
 """Whether a run follows from its seeds alone: no other randomness, and nothing left over."""
 
 import pickle
-import random
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -12,11 +11,13 @@ from bandit_gym.checkup.easy_tasks import EasyTask
 from bandit_gym.checkup.findings import Fault, Finding
 from bandit_gym.checkup.loading import copy_of
 from bandit_gym.checkup.monitoring import MonitoredRun, where_they_differ
-from bandit_gym.engine.outside_state import GlobalGenerators, outside_state
+from bandit_gym.engine.isolation import GENERATORS
+from bandit_gym.engine.outside_state import GlobalGenerators, OutsideState
 from bandit_gym.jit.layout import instance_dict
 from bandit_gym.protocol import Agent
 
-GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
+# An agent that seeds the global generators itself must not leave them as it found them.
+UNLIKELY_SEED = 0x9E3779B97F4A7C15
 USE_RNG = (
     "Draw only from the rng that it is given: keep it as self.rng, and call self.rng.random()."
 )
@@ -24,11 +25,11 @@ USE_RNG = (
 
 def check_randomness(agent: Any, tasks: list[EasyTask]) -> Finding:
     for easy in tasks:
-        task, outside = easy.build(best=0), outside_state(agent)
-        GlobalGenerators.advance()
+        task, outside = easy.build(best=0), OutsideState(agent)
+        GlobalGenerators.seed(UNLIKELY_SEED)
         generators = GlobalGenerators()
         first = MonitoredRun(copy_of(agent), easy, task, seed=0)
-        if generators.were_used():
+        if generators.were_used() and not seeds_them(agent, easy, generators):
             raise Fault(
                 "randomness",
                 f"On {easy} it uses a global generator, as np.random.rand(), random.random() and"
@@ -53,6 +54,19 @@ def check_randomness(agent: Any, tasks: list[EasyTask]) -> Finding:
             f" np.random.default_rng(). {USE_RNG}",
         )
     return Finding("randomness", "ok", "The same seeds give the same run.")
+
+
+def seeds_them(agent: Any, easy: EasyTask, before: GlobalGenerators) -> bool:
+    """Whether the run's seed alone decided each global generator that a run has just used."""
+    ends = [before.states(), GlobalGenerators().states()]
+    for seed in (0, 1):
+        GlobalGenerators.seed(UNLIKELY_SEED // 3)
+        MonitoredRun(copy_of(agent), easy, easy.build(best=0), seed)
+        ends.append(GlobalGenerators().states())
+    return all(
+        first == start or first == again != other
+        for start, first, again, other in zip(*ends, strict=False)
+    )
 
 
 def check_state(agent: Any, tasks: list[EasyTask]) -> Finding:

@@ -195,7 +195,9 @@ class Runner:
     def blamed(self, number: int, run: Run) -> Iterator[None]:
         try:
             yield
-        except (Exception, SystemExit) as error:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
             where = f"run {number}, round {min(run.round + 1, run.last_round)}"
             raise fault(self.spec.label, where, error) from None
 

@@ -8,6 +8,7 @@ import os
 import pickle
 import random
 import sys
+from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -20,6 +21,7 @@ import numpy as np
 PLATFORM = sys.stdlib_module_names | {"numpy", "scipy", "numba", "llvmlite"}
 # Their states differ in every process, and each of SciPy's distributions holds NumPy's.
 GLOBAL_GENERATORS = vars(random)["_inst"], vars(np.random.mtrand)["_rand"]
+LOG_KINDS = (list, dict, set, deque, np.ndarray, int, float, np.number)
 
 
 def is_platform(module: str) -> bool:
@@ -77,10 +79,12 @@ def fingerprint(
     value: object,
     is_opaque: Callable[[str], bool] = is_platform,
     sources_of: Callable[[str], list[bytes]] = lambda module: [],
+    logs: Collection[str] = (),
 ) -> str:
     """Hash a value, following code into every module that is not opaque.
 
-    `sources_of` stands in for a module that a function imports only once it runs.
+    `sources_of` stands in for a module that a function imports only once it runs. What is
+    under the names in `logs` is left out.
     """
     hasher = hashlib.sha256()
     seen: dict[object, tuple[int, object]] = {}
@@ -107,6 +111,9 @@ def fingerprint(
             seen[key] = len(seen), value
             visit(parts_of(value, names), names_used_by(value, names))
 
+    def counts(item: tuple[str, object]) -> bool:
+        return not (item[0] in logs and isinstance(item[1], LOG_KINDS))
+
     def parts_of(value: Any, names: tuple[str, ...]) -> tuple[Any, ...]:
         if isinstance(value, FunctionType | type | ModuleType) and is_opaque(home_of(value)):
             name = getattr(value, "__qualname__", "")
@@ -116,13 +123,13 @@ def fingerprint(
         if isinstance(value, FunctionType):
             defaults = value.__defaults__, value.__kwdefaults__, vars(value)
             late = map(sources_of, names_in(value.__code__, "IMPORT_NAME"))
-            reads = *surroundings(value).items(), *chain.from_iterable(late)
+            reads = *filter(counts, surroundings(value).items()), *chain.from_iterable(late)
             return value.__code__, defaults, never_returns(value), *reads
         if isinstance(value, ModuleType):
-            return tuple(members(value, names).items())
+            return tuple(filter(counts, members(value, names).items()))
         if isinstance(value, type):
             own = [item for item in sorted(vars(value).items()) if is_behaviour(*item)]
-            return value.__bases__, *own
+            return value.__bases__, *filter(counts, own)
         if (parts := contents(value)) is not None:
             return parts
         # Code may well use a lock or a file. A field like that is state that we cannot compare.

@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import operator
 import pickle
 import random
 from collections import deque
@@ -31,7 +32,9 @@ class Place(NamedTuple):
 
     def has_changed(self) -> bool:
         now = self.read()
-        return len(now) != len(self.saved) or not all(map(is_same, now, self.saved))
+        return len(now) != len(self.saved) or not (
+            all(map(operator.is_, now, self.saved)) or all(map(is_same, now, self.saved))
+        )
 
 
 def is_same(one: object, other: object) -> bool:

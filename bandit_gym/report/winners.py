@@ -1,11 +1,13 @@
 """The winners of a sweep in words, and whether their runs on fresh seeds bear them out."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
 from bandit_gym.engine.measures import Measure
 from bandit_gym.inference.intervals import is_above
 from bandit_gym.inference.ranks import LEAST_RUNS
+from bandit_gym.race.plan.sweep import changes_task, is_numeric
 from bandit_gym.race.results.standings import breaks_delta, by_task, pairs_of, rows_by_name
 from bandit_gym.race.results.tables import Tables, interval_of
 from bandit_gym.report.ranking import with_doubt, with_intervals
@@ -21,17 +23,19 @@ def winners_in_words(tables: Tables) -> list[str]:
     if tables.winners is None:
         return []
     fresh = rows_by_name(tables.winners, tables.experiment)
-    agents = {agent["name"]: agent["label"] for agent in tables.experiment["agents"]}
+    agents = {agent["name"]: agent for agent in tables.experiment["agents"]}
     paragraphs = []
     for task in by_task(tables):
         names = {agent["label"]: agent["name"] for agent in task.experiment["agents"]}
         ranked = [names[label] for label in task.summary["agent"]]
         for place, name in ((place, name) for place, name in enumerate(ranked) if name in fresh):
             (row,) = fresh[name].to_dict("records")
-            rivals = [at for at, each in enumerate(ranked) if agents[each] == agents[name]]
+            label = agents[name]["label"]
+            rivals = [at for at, each in enumerate(ranked) if agents[each]["label"] == label]
             rivals.remove(place)
             doubts = doubts_of(task, place, rivals, row)
-            paragraphs.append(" ".join([*figures_of(task, name, row), *doubts]))
+            edges = edges_of(tables.experiment["sweep"], agents[name]["swept"])
+            paragraphs.append(" ".join([*figures_of(task, name, row), *doubts, *edges]))
     return paragraphs
 
 
@@ -67,6 +71,20 @@ def doubts_of(task: Tables, place: int, rivals: list[int], fresh: Row) -> Iterat
             f"The fresh runs do not confirm it as the best: {one_line(second['agent'], 200)} did"
             f" better in the sweep, with {mean_in_words(measure, second[measure.name])}{doubt}."
         )
+
+
+def edges_of(sweep: Mapping[str, list[Any]], swept: Row) -> Iterator[str]:
+    """A sentence for each of the winner's arguments that is at an end of its list of numbers."""
+    for name, value in swept.items():
+        numbers = [each for each in sweep[name] if is_numeric([each])]
+        if changes_task(name) or len(numbers) < 2 or not is_numeric([value]) or math.isinf(value):
+            continue
+        for end, most, more in ((min, "smallest", "smaller"), (max, "largest", "larger")):
+            if value == end(numbers):
+                yield (
+                    f"Its {one_line(name.rpartition('.')[2], 200)} is the {most} that was tried,"
+                    f" so widen the sweep if {more} values are allowed."
+                )
 
 
 def is_worse(measure: Measure, row: Row, other: Row) -> bool:

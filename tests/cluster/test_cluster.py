@@ -16,6 +16,7 @@ from support import AB_TABLE, ROOT, race, wait_until, write
 import bandit_gym
 from bandit_gym import AgentError, InputError
 from bandit_gym.race.execute import cluster as executors
+from bandit_gym.race.store.folder import Folder
 
 AGENTS = """
     import os, random, time
@@ -124,12 +125,52 @@ def test_a_client_races_imported_agents_and_one_that_crashes_costs_nothing(
             bandit_gym.compare("Bandit-TwoArm-v0", field, executor=client, **settings)
         assert caught.value.results.runs.equals(here.runs)
         assert set(client.nthreads()) == before
-        with pytest.warns(UserWarning, match="Careless uses a global random generator"):
-            race("Bandit-TwoArm-v0", [mine.Careless()], executor=client.get_executor(), **settings)
+        careless = "Bandit-TwoArm-v0", [mine.Careless()]
+        there = race(*careless, executor=client.get_executor(), **settings)
+        assert there.runs.equals(race(*careless, **settings).runs)
         older = executors.software() | {"numpy": "1.0"}
         monkeypatch.setattr(executors, "software", lambda: older)
         with pytest.raises(InputError, match=r"a worker has numpy 2.*this process has 1\.0"):
             race("Bandit-TwoArm-v0", ["ucb"], executor=client, **settings)
+
+
+def test_the_runs_before_a_failure_or_ctrl_c_are_kept(own, cluster, command):
+    slow = """
+        import os, pathlib, time
+        import numpy as np
+        import bandit_gym
+        DRAWS = [np.random.default_rng(bandit_gym.run_seeds(0, n)[1]).random() for n in range(6)]
+        class Slow:
+            def reset(self, problem, rng):
+                self.rng, self.run = rng, DRAWS.index(rng.random())
+            def act(self, observation):
+                if signals := os.environ.get("SIGNALS"):
+                    if self.run == 2 and not pathlib.Path(signals, "mended").exists():
+                        raise TimeoutError
+                    time.sleep(0.15 * (self.run > 1))
+                    while self.run == 4 and not pathlib.Path(signals, "go").exists():
+                        pathlib.Path(signals, f"{os.getpid()}.held").touch()
+                        time.sleep(0.05)
+                return int(self.rng.integers(2))
+            def update(self, *step): ...
+    """
+    write(own / "slow.py", slow)
+    words = ["--agents", "own/slow.py:Slow", "--horizon=2", "--runs=6"]
+    there = [*words, "--cluster", cluster.address, "--out=there"]
+    cluster.add_worker()
+    with Client(cluster.address, set_as_default=False) as client:
+        client.wait_for_workers(1)
+    status, _, complaint = command("train", *there)
+    assert (status, "run 2, round 1" in complaint, "keeps 2 of" in complaint) == (1, True, True)
+    (cluster.home / "mended").touch()
+    with subprocess.Popen([sys.executable, ROOT / "train.py", *there]) as train:
+        cluster.held_jobs(1)
+        train.send_signal(signal.SIGINT)
+    saved = Folder(own.parent / "there").saved_runs("own/slow.py:Slow")
+    assert len(saved.read(range(6))) == 4
+    cluster.let_go()
+    assert command("train", *there)[0] == command("train", *words, "--jobs=1", "--out=here")[0] == 0
+    assert bandit_gym.load("there").curves.equals(bandit_gym.load("here").curves)
 
 
 def test_a_worker_without_bandit_gym_is_named(cluster, tmp_path, command):

@@ -145,7 +145,7 @@ def test_a_global_generator_is_not_compiled_and_is_reported(tmp_path):
     agent = agent_file(tmp_path, act="np.random.randint(10) if self.t > 600 else 0")
     with pytest.warns(UserWarning, match="global random generator") as caught:
         pulls(agent, horizon=700)
-    assert [warning.category for warning in caught] == [CompileWarning, UserWarning]
+    assert [warning.category for warning in caught] == [CompileWarning]
 
 
 def test_a_neighbour_that_was_imported_before_its_edit_is_read_again(tmp_path, monkeypatch):

@@ -1,5 +1,8 @@
 """State outside the instance gives the plain Python result for every `jobs`, or a reason."""
 
+import random
+import sys
+
 import numpy as np
 import pytest
 from engine.agent_files import agent_file, pulls
@@ -8,6 +11,9 @@ from support import needs_rl, race, write
 import bandit_gym
 from bandit_gym import AgentError, CompileWarning, compiled
 from bandit_gym.agents import UCB1
+from bandit_gym.engine.outside_state import GlobalGenerators
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*which is put back after each run")
 
 DRAW = "int(rng.integers(problem.n_arms))"
 SET_BY_RESET = {
@@ -50,7 +56,10 @@ def test_what_reset_sets_outside_is_not_frozen(tmp_path, place, jobs):
     agent = agent_file(tmp_path, **SET_BY_RESET[place])
     with pytest.warns(CompileWarning, match=f"It reads {place}, which changes") as caught:
         played = pulls(agent, runs=300, jobs=jobs)
-    assert (played, len(caught)) == (pulls(agent, runs=300, compile=False), 1)
+    assert (played, [each.category for each in caught].count(CompileWarning)) == (
+        pulls(agent, runs=300, compile=False),
+        1,
+    )
     assert len(np.unique(played)) == 10
 
 
@@ -98,10 +107,84 @@ LEARNS_ACROSS_RUNS = {
 }
 
 
-@pytest.mark.parametrize("settings", [{}, {"compile": False}, {"jobs": 2}])
-def test_an_array_that_the_class_holds_is_an_error(tmp_path, settings):
-    with pytest.raises(AgentError, match=r"each run changes Base\.seen.*number of jobs"):
-        pulls(agent_file(tmp_path, **LEARNS_ACROSS_RUNS), runs=500, **settings)
+# Each counts pulls outside its object, and changes its arm only after the ninth of all.
+COUNTS = {
+    "Base.seen": {
+        "prelude": "class Base:\n seen = np.zeros(1)",
+        "base": "Base",
+        "act": "int(self.seen[0] > 9)",
+        "update": "self.seen[0] += 1",
+    },
+    "Mine.n": {
+        "act": "int(getattr(Mine, 'n', 0) > 9)",
+        "update": "Mine.n = vars(Mine).get('n', 0) + 1",
+    },
+    "the global N": {"prelude": "N = 0", "act": "int(N > 9)", "update": "global N; N += 1"},
+    "a default argument of count": {
+        "prelude": "def count(seen=[]): seen.append(0); return len(seen)",
+        "act": "int(count() > 10)",
+    },
+    "the closure variable seen": {
+        "prelude": "count = (lambda seen: lambda: seen.append(0) or len(seen))([])",
+        "act": "int(count() > 10)",
+    },
+    "tally.N": {
+        "prelude": "def count(): import tally; tally.N += 1; return tally.N",
+        "act": "int(count() > 10)",
+    },
+}
+
+
+@pytest.mark.parametrize(
+    ("place", "settings"),
+    [
+        *((place, {"compile": False}) for place in COUNTS),
+        ("Base.seen", {}),
+        ("Base.seen", {"jobs": 2}),
+        ("tally.N", {"jobs": 2, "compile": False}),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::bandit_gym.CompileWarning")
+def test_no_run_sees_what_another_left(tmp_path, monkeypatch, place, settings):
+    monkeypatch.syspath_prepend(write(tmp_path / "tally.py", "N = 0").parent)
+    with pytest.warns(UserWarning, match=f"x changes {place}, which is put back"):
+        assert not np.any(pulls(agent_file(tmp_path, **COUNTS[place]), runs=300, **settings))
+    sys.modules.pop("tally", None)
+
+
+def test_a_race_leaves_the_class_as_it_was_for_the_next():
+    class Counts(UCB1):
+        runs = 0
+
+        def reset(self, problem, rng):
+            super().reset(problem, rng)
+            Counts.runs += 1
+
+        def act(self, observation):
+            return Counts.runs
+
+    for _ in range(2):
+        assert pulls(Counts(), horizon=1) == [[1], [1]]
+
+
+@pytest.mark.parametrize(
+    ("prelude", "act"),
+    [
+        ("import itertools; HELD = itertools.count()", "next(HELD) % 2"),
+        ("import pandas; HELD = pandas.DataFrame([[0]])", "HELD.insert(0, len(HELD.T), 1) or 0"),
+    ],
+)
+def test_what_cannot_be_put_back_is_refused(tmp_path, prelude, act):
+    with pytest.raises(AgentError, match=r"change the global HELD.*number of jobs"):
+        pulls(agent_file(tmp_path, prelude=prelude, act=act), compile=False)
+
+
+def test_a_librarys_objects_may_be_read(tmp_path):
+    prelude = (
+        "import pandas; from scipy.stats import norm; T = pandas.DataFrame({'a': [1], 'b': 'x'})"
+    )
+    agent = agent_file(tmp_path, prelude=prelude, act="T.a[0] + int(norm.ppf(0.5))")
+    assert np.all(pulls(agent, compile=False))
 
 
 TASK = """
@@ -128,8 +211,7 @@ def test_a_task_is_held_to_the_same(tmp_path):
 
     with pytest.warns(CompileWarning, match="the global PAY"):
         assert rewards("PAY") == rewards("PAY", compile=False)
-    with pytest.raises(AgentError, match=r"each run changes Task\.spent"):
-        rewards("self.spent[0]")
+    assert rewards("self.spent[0]", compile=False) == [1 + 2 + 3 + 4 + 5] * 5
 
 
 def test_a_log_has_each_pull_once():
@@ -144,19 +226,32 @@ def test_a_log_has_each_pull_once():
 
 
 @pytest.mark.parametrize(
-    ("prelude", "draw", "source"),
+    ("prelude", "draw"),
     [
-        pytest.param(
-            "import torch", "int(torch.randint(3, ()))", "a global random generator", marks=needs_rl
-        ),
-        ("RNG = np.random.default_rng(0)", "RNG.integers(3)", "perhaps in the global RNG"),
+        pytest.param("import torch", "int(torch.randint(3, ()))", marks=needs_rl),
+        ("import random", "random.randrange(2) + np.random.randint(2)"),
+        ("RNG = np.random.default_rng()", "RNG.integers(3)"),
     ],
 )
-def test_a_generator_that_no_seed_decides_is_reported(tmp_path, prelude, draw, source):
-    agent = agent_file(tmp_path, prelude=prelude, act=draw)
-    with pytest.warns(UserWarning, match=f"{source}. Its results will not repeat"):
-        pulls(agent, compile=False)
+def test_a_generator_that_runs_share_is_seeded_for_each(tmp_path, prelude, draw):
+    agent, before = agent_file(tmp_path, prelude=prelude, act=draw), GlobalGenerators()
+    first, again, other = (pulls(agent, compile=False, seed=seed) for seed in (0, 0, 1))
+    assert first == again != other
+    assert first[0] != first[1]
+    assert not before.were_used()
     assert "randomness" in [each.topic for each in bandit_gym.check(agent, compile=False).faults]
+
+
+def test_a_learner_may_seed_the_global_generators_from_its_rng():
+    class Seeded:
+        def learn(self, env, problem, rng):
+            random.seed(int(rng.integers(2**32)))
+            while True:
+                env.step(random.randrange(problem.n_arms))
+
+    assert pulls(Seeded()) == pulls(Seeded())  # and with no warning
+    findings = {each.topic: each.status for each in bandit_gym.check(Seeded()).findings}
+    assert findings["randomness"] == "ok"
 
 
 def test_check_names_the_state(tmp_path):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from faults.harness import INTO_OUT, RACE, ending, outcome, stamps, wait_for
 
-from bandit_gym.race.store.table_files import read_arrays, write_arrays
+from bandit_gym.race.execute.array_files import read_arrays, write_arrays
 
 
 def usable(*wrapper):

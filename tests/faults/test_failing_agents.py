@@ -37,7 +37,8 @@ def test_if_all_fail_in_an_extension_there_are_no_results(command):
     words = ["train", "--agents", f"{UNLUCKY}('raise')", *SETTINGS, *INTO_OUT]
     assert command(*words, "--runs", 500)[0] == 0
     assert command(*words)[0] == 1
-    assert {path.name for path in stamps("out", "**/*")} == {"experiment.json", "0.npz", "250.npz"}
+    kept = {path.name for path in stamps("out", "**/*") if path.parent.name != "500.runs"}
+    assert kept == {"experiment.json", "0.npz", "250.npz"}
 
 
 def test_a_mended_agent_starts_afresh_and_the_others_keep_their_runs(command, finished):

@@ -17,10 +17,10 @@ from support import race
 import bandit_gym
 from bandit_gym import InputError
 from bandit_gym.agents import UCB
+from bandit_gym.race.execute.array_files import read_arrays, write_arrays
 from bandit_gym.race.results.tables import TABLE_NAMES
 from bandit_gym.race.store import manifest
 from bandit_gym.race.store.folder import Folder
-from bandit_gym.race.store.table_files import read_arrays, write_arrays
 
 REGRETS = {
     "ucb": [1.5, 0.5, 0.5],

@@ -2,12 +2,13 @@
 
 import os
 import signal
+import tomllib
 from concurrent.futures import wait
 from pathlib import Path
 
 import pytest
 from faults.harness import PATIENCE, RACE, SETTINGS, ending
-from support import wait_until, write
+from support import ROOT, wait_until, write
 
 import bandit_gym
 from bandit_gym.race.execute.executors import ProcessPool
@@ -52,6 +53,12 @@ def test_a_worker_that_is_starting_takes_no_notice_of_ctrl_c(launch):
         os.kill(int(marker.name.removeprefix("starting-")), signal.SIGINT)
     Path("go").touch()
     assert ending(process) == (0, "")
+
+
+def test_workers_stop_without_pgrep(launch):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert any(each.startswith("psutil") for each in project["dependencies"])
+    assert ending(launch(*RACE, "--jobs", 2, "--out", "out", PATH="")) == (0, "")
 
 
 def test_a_worker_that_dies_between_jobs_is_replaced():

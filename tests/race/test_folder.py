@@ -8,8 +8,8 @@ from support import AB_TABLE, race
 import bandit_gym
 from bandit_gym import InputError
 from bandit_gym.csv_files import write_csv
+from bandit_gym.race.execute.array_files import write_arrays
 from bandit_gym.race.results.tables import TABLE_NAMES
-from bandit_gym.race.store.table_files import write_arrays
 
 AWKWARD = ["</script>", "[/bold]", "$5 off_$", "=1+1", "../x", "NA", "007", "'x", "a\nb", "-2"]
 

@@ -6,7 +6,7 @@ import numpy as np
 from support import race
 
 from bandit_gym.race.execute.agent_runs import AgentRuns
-from bandit_gym.race.execute.batch import play_batches
+from bandit_gym.race.execute.playing import Player
 from bandit_gym.race.plan.race import plan_race
 
 # So large that each run is a batch of its own.
@@ -29,7 +29,7 @@ def test_only_so_many_batches_pass_a_slow_one(monkeypatch):
     monkeypatch.setattr("bandit_gym.race.execute.agent_runs.LARGEST_BUNDLE", 2)
     planned = plan_race("Bandit-Bernoulli-v0", ["random"], runs=20, **LARGE)
     owner = AgentRuns(planned, planned.entries[0], None)
-    (batch,) = play_batches(owner.work, [slow := owner.waiting.popleft()], False, lambda _: None)
+    (batch,) = Player(owner.work, [slow := owner.waiting.popleft()], {}, False)(id).batches
     while owner.is_ready(workers=2):
         owner.merged.add(owner.waiting.popleft(), batch)
     assert len(owner.merged.early) == 4

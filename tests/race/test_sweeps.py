@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 from support import race, row_of
@@ -5,6 +7,7 @@ from support import race, row_of
 import bandit_gym
 from bandit_gym import InputError
 from bandit_gym.agents import ETC
+from bandit_gym.report.winners import winners_in_words
 
 TWO_ARM = "Bandit-TwoArm-v0"
 
@@ -32,6 +35,17 @@ def test_the_winner_plays_again_on_fresh_seeds():
     assert winner["seed"] != 0
     assert winner["in_sweep"] == results.summary["cumulative_regret"].min()
     assert winner["total_reward"] == row_of(again, "ETC").total_reward
+
+
+@pytest.mark.parametrize(
+    ("values", "edges"), [([400, 30, 300], ["smallest"]), ([2, 1], ["largest"]), ([1, 400, 30], [])]
+)
+def test_a_winner_at_the_edge_of_its_grid_asks_for_a_wider_one(values, edges):
+    results = race(TWO_ARM, ["etc"], sweep={"etc.m": values, "horizon": [1000, 2000]}, runs=500)
+    paragraphs = winners_in_words(results)
+    assert [re.findall(r"Its \S+ is the (\w+) that was", each) for each in paragraphs] == [
+        edges
+    ] * 2
 
 
 def test_differences_are_paired():

@@ -4,8 +4,10 @@ from collections import deque
 from typing import Protocol
 
 from bandit_gym.engine.runner import RunSpec
-from bandit_gym.race.execute.batch import Batch, Work
+from bandit_gym.race.execute.batch import Batch, ByMeasure, Work
 from bandit_gym.race.execute.merging import MergedRuns
+from bandit_gym.race.execute.playing import Played
+from bandit_gym.race.execute.saved_runs import Rows, SavedRuns
 from bandit_gym.race.plan.entry import Entry
 from bandit_gym.race.plan.race import Race
 
@@ -18,31 +20,71 @@ class BatchStore(Protocol):
 
     def write_batch(self, label: str, runs: range, batch: Batch) -> None: ...
 
+    def saved_runs(self, label: str) -> SavedRuns | None: ...
+
 
 class AgentRuns:
     """An entry's way through a race: a trial run if it is compiled, then its batches."""
 
-    def __init__(self, race: Race, entry: Entry, store: BatchStore | None) -> None:
+    def __init__(
+        self, race: Race, entry: Entry, store: BatchStore | None, shares_files: bool = True
+    ) -> None:
         self.entry, self.merged = entry, MergedRuns(entry, race)
         spec = RunSpec(entry.name, entry.task, entry.agent, race.seed, race.goal, race.checkpoints)
-        self.work = Work(spec, race.record, race.run_curves)
+        self.store, self.saved = store, store.saved_runs(entry.name) if store else None
+        self.work = Work(spec, race.record, race.run_curves, self.saved, shares_files)
         self.compiled = self.needs_trial = race.compile and entry.compiles
         self.failure: str | None = None
         self.rounds_under_way: dict[range, int] = {}
         self.bundle_size = 1
         self.waiting: deque[range] = deque()
+        self.begun: dict[range, Rows] = {}
         for runs in entry.batches():
             if store and (stored := store.read_batch(entry.name, runs)):
-                self.merged.add(runs, stored)
+                self.finish(runs, stored)
             else:
                 self.waiting.append(runs)
+                self.read_begun(runs)
+
+    def read_begun(self, runs: range) -> None:
+        if self.saved and (rows := self.saved.read(runs)) is not None:
+            self.begun[runs] = rows
+
+    def finish(self, runs: range, batch: Batch) -> None:
+        self.merged.add(runs, batch)
+        self.begun.pop(runs, None)
+        if self.saved:
+            self.saved.drop(runs)
+
+    def keep(self, bundle: list[range], played: Played) -> None:
+        """Save all that a job finished, and let the rest of its bundle wait."""
+        for runs, batch in zip(bundle, played.batches, strict=False):
+            if self.store:
+                self.store.write_batch(self.entry.name, runs, batch)
+            self.finish(runs, batch)
+        rest = bundle[len(played.batches) :]
+        if played.rows is not None:
+            self.begun[rest[0]] = played.rows
+            if self.saved:
+                self.saved.write(rest[0], played.rows, played.saved)
+        if rest:
+            self.waiting = deque(sorted([*rest, *self.waiting], key=lambda runs: runs.start))
+        self.failure = self.failure or played.failure
+
+    def runs_done(self) -> int:
+        return self.merged.runs_in + sum(map(len, self.begun.values()))
 
     def rounds_done(self) -> int:
-        return self.merged.runs_in * self.entry.task.horizon + sum(self.rounds_under_way.values())
+        return self.runs_done() * self.entry.task.horizon + sum(self.rounds_under_way.values())
+
+    def unmerged_finals(self) -> dict[int, ByMeasure]:
+        """The results of finished runs that wait for earlier ones, by the first run's number."""
+        finals = {runs.start: rows["finals"] for runs, rows in self.begun.items()}
+        return finals | {first: batch.finals for first, batch in self.merged.early.items()}
 
     def is_ready(self, workers: int) -> bool:
         """Whether a job can start. Batches that pass a slow one are held, so not too many may."""
-        if self.needs_trial or not self.waiting:
+        if self.needs_trial or self.failure or not self.waiting:
             return False
         is_next = self.waiting[0].start == self.merged.runs_merged
         return is_next or len(self.merged.early) < LARGEST_BUNDLE * workers

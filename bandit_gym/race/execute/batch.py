@@ -1,11 +1,9 @@
-"""The work that goes to a worker: a trial run, or batches of runs."""
+"""The work that goes to a worker, and the batches that come back."""
 
 import copy
 import math
-import time
 import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -14,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bandit_gym.engine.faults import fault
-from bandit_gym.engine.outside_state import GlobalGenerators, outside_state
+from bandit_gym.engine.isolation import isolated_runs
 from bandit_gym.engine.runner import Report, Runner, RunSpec, empty_record
 from bandit_gym.jit.layout import Uncompilable
 from bandit_gym.protocol import Floats
-from bandit_gym.race.execute.independence import require_independent_runs, warn_of_luck
+from bandit_gym.race.execute.saved_runs import Rows, SavedRuns
 from bandit_gym.race.plan.limits import MAX_ENTRIES
 from bandit_gym.race.plan.run_curves import kept_checkpoints
 
@@ -62,6 +60,9 @@ class Work:
     spec: RunSpec
     record: bool
     run_curves: tuple[str, ...]
+    saved_runs: SavedRuns | None
+    shares_files: bool
+    """Whether the process that plays can write to `saved_runs`."""
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def runner(self, compiled: bool) -> Runner:
@@ -79,71 +80,52 @@ def compiled_play(token: str) -> "CompiledPlay":
     return CompiledPlay()
 
 
-@contextmanager
-def contained(label: str) -> Iterator[None]:
-    """Make `sys.exit` and its like a fault of the agent, and not the end of the race."""
-    try:
-        yield
-    except (Exception, KeyboardInterrupt):
-        raise
-    except BaseException as error:
-        raise fault(label, "play", error) from None
-
-
 def trial_run(work: Work, report: Report) -> str | None:
     """Compile the loop and hold it to Python's pulls. If it will not compile, return why."""
     try:
-        with contained(work.spec.label):
+        with isolated_runs(work.spec):
             work.runner(compiled=True).trial_run()
     except Uncompilable as reason:
         return str(reason)
+    except (Exception, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # `sys.exit` and its like must not end the race
+        raise fault(work.spec.label, "run 0", error) from None
     return None
 
 
-def play_batches(work: Work, bundle: list[range], compiled: bool, report: Report) -> list[Batch]:
-    batches, done = [], 0
-    for runs in bundle:
-        with contained(work.spec.label):
-            batches.append(play_batch(work, runs, compiled, report, done))
-        done += len(runs) * work.spec.task.horizon
-    return batches
+def empty_rows(runner: Runner, runs: int, record: bool) -> Rows:
+    task = runner.spec.task
+    actions, rewards = empty_record(task.problem, task.horizon if record else 0)
+    fields: list[Any] = [
+        ("finals", [(name, float) for name in (*runner.final, *task.measures)]),
+        ("trace", float, (len(runner.checkpoints), len(runner.traced))),
+        ("order", np.int64, (task.n_arms,)),
+        ("pulls", float, (task.n_arms,)),
+        ("bound", float),
+        ("seconds", float),
+        ("actions", actions.dtype, actions.shape),
+        ("rewards", float, rewards.shape),
+    ]
+    return np.zeros(runs, fields)
 
 
-def play_batch(work: Work, runs: range, compiled: bool, report: Report, done: int) -> Batch:
-    runner = work.runner(compiled)
-    label, task, agent = runner.spec.label, runner.spec.task, runner.spec.agent
-    runner.warm_up()
-    traces = np.zeros((len(runs), len(runner.checkpoints), len(runner.traced)))
-    actions, rewards = empty_record(task.problem, len(runs), task.horizon if work.record else 0)
-    finals, orders, counts = [], [], []
-    bounds = Bounds(runner.spec)
-    before = outside_state(agent, task) if runs.start == 0 else None
-    generators, began = GlobalGenerators(), time.perf_counter()
-
-    def report_round(round_: int) -> None:
-        report(done + round_)
-
-    for row, number in enumerate(runs):
-        finals.append(runner.play(number, traces[row], actions[row], rewards[row], report_round))
-        orders.append(task.order)
-        counts.append(task.pulls.copy())
-        bounds.add()
-        done += task.horizon
-    seconds = time.perf_counter() - began
-    if generators.were_used():
-        warn_of_luck(label, "a global random generator")
-    elif before and before.changed():
-        require_independent_runs(runner, before, finals, traces)
-    pulls = np.bincount(np.concatenate(orders), np.concatenate(counts)).astype(np.float64)
-    run_curves = kept_of(traces, runner.traced, work.run_curves)
+def batch_of(rows: Rows, traced: list[str], kept: tuple[str, ...]) -> Batch:
+    """This overwrites the rows' traces."""
+    traces: Any = rows["trace"]
+    run_curves = kept_of(traces, traced, kept)
     means = traces.mean(axis=0)
     traces -= means
-    flat = traces.reshape(len(runs), -1)
+    flat = traces.reshape(len(rows), -1)
+    column: dict[str, Any] = {n: rows[n].copy() for n in rows.dtype.names or () if n != "trace"}
     return Batch(
-        by_measure(finals, [*runner.final, *task.measures]),
-        by_measure(means, runner.traced),
-        by_measure(np.einsum("rc,rc->c", flat, flat).reshape(means.shape), runner.traced),
-        *(pulls, bounds.total, seconds, actions, rewards, run_curves),
+        column["finals"],
+        by_measure(means, traced),
+        by_measure(np.einsum("rc,rc->c", flat, flat).reshape(means.shape), traced),
+        np.bincount(column["order"].ravel(), column["pulls"].ravel()).astype(np.float64),
+        float(column["bound"].cumsum()[-1]),
+        float(column["seconds"].sum()),
+        *(column["actions"], column["rewards"], run_curves),
     )
 
 
@@ -155,19 +137,19 @@ def kept_of(traces: Floats, traced: list[str], kept: tuple[str, ...]) -> ByMeasu
 
 
 class Bounds:
-    """Sums the goal's bound over runs, whose gaps may differ."""
+    """The goal's bound, computed again only when a run has other gaps."""
 
     def __init__(self, spec: RunSpec) -> None:
-        self.spec, self.total = spec, 0.0
+        self.spec, self.latest = spec, 0.0
         self.gaps: Floats | None = None
 
-    def add(self) -> None:
+    def of_run(self) -> float:
         task = self.spec.task
-        if task.gaps is not self.gaps and not math.isnan(self.total):
+        if task.gaps is not self.gaps and not math.isnan(self.latest):
             self.gaps = task.gaps
             try:
                 bound = self.spec.goal.bound(task, self.spec.agent)
                 self.latest = math.nan if bound is None else float(bound)
             except Exception as error:
                 raise fault(self.spec.label, "regret_bound()", error) from None
-        self.total += self.latest
+        return self.latest

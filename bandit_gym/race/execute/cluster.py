@@ -33,6 +33,8 @@ class Hosted:
 
 
 class UsersExecutor(RemoteExecutor):
+    shares_files = False
+
     def __init__(self, executor: futures.Executor, size: int) -> None:
         self.executor, self.size = executor, size
         self.futures: set[Future[Any]] = set()

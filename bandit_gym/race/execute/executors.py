@@ -22,6 +22,8 @@ class Executor:
 
     size = 1
     """How many jobs it takes at a time."""
+    shares_files = True
+    """Whether its jobs can write to the results folder."""
 
     def expect_compiled(self, jobs: int) -> None:
         """Get ready for this many jobs, which wait for a trial run."""

@@ -10,9 +10,10 @@ from typing import Any, TypeAlias
 from bandit_gym.engine.faults import warn_of_python
 from bandit_gym.errors import AgentError, InputError
 from bandit_gym.race.execute.agent_runs import AgentRuns, BatchStore
-from bandit_gym.race.execute.batch import Batch, play_batches, trial_run
+from bandit_gym.race.execute.batch import trial_run
 from bandit_gym.race.execute.executors import Executor, RemoteExecutor
 from bandit_gym.race.execute.pickling import pack
+from bandit_gym.race.execute.playing import Played, Player
 from bandit_gym.race.execute.replies import Call, Reply, WarningSummary
 from bandit_gym.race.plan.entry import Entry
 from bandit_gym.race.plan.race import Race
@@ -34,11 +35,15 @@ class Job:
     def call(self) -> Call:
         if not self.bundle:
             return partial(trial_run, self.owner.work)
-        return partial(play_batches, self.owner.work, self.bundle, self.owner.compiled)
+        begun = {runs: rows for runs, rows in self.owner.begun.items() if runs in self.bundle}
+        return Player(self.owner.work, self.bundle, begun, self.owner.compiled)
 
     def explain(self, error: BaseException) -> str:
         name, bundle = self.owner.entry.name, self.bundle
-        where = f"runs {bundle[0][0]} to {bundle[-1][-1]}" if bundle else "the start of run 0"
+        where = "the start of run 0"
+        if bundle:
+            first = bundle[0].start + len(self.owner.begun.get(bundle[0], ()))
+            where = f"runs {min(first, bundle[0][-1])} to {bundle[-1][-1]}"
         if isinstance(error, BrokenExecutor):
             return f"{name} ended its worker process in {where}: a crash, an exit, or no memory"
         if isinstance(error, AgentError | InputError):
@@ -52,8 +57,10 @@ class Scheduler:
     def __init__(
         self, race: Race, executor: Executor, store: BatchStore | None, progress: Progress
     ) -> None:
-        self.executor, self.store, self.progress = executor, store, progress
-        self.all_runs = [AgentRuns(race, entry, store) for entry in race.entries]
+        self.executor, self.progress = executor, progress
+        self.all_runs = [
+            AgentRuns(race, entry, store, executor.shares_files) for entry in race.entries
+        ]
         self.running: dict[Future[Any], Job] = {}
         self.warnings = WarningSummary()
 
@@ -100,8 +107,9 @@ class Scheduler:
         for warned in reply.warnings:
             self.warnings.add(owner.entry.label, warned)
         if isinstance(outcome, BaseException):
+            for runs in job.bundle:  # the worker may have saved some before it died
+                owner.read_begun(runs)
             owner.failure = owner.failure or job.explain(outcome)
-            owner.waiting.clear()
         elif job.bundle:
             self.keep(job, outcome)
         else:
@@ -109,14 +117,12 @@ class Scheduler:
             if outcome:
                 warn_of_python(owner.entry.name, outcome)
 
-    def keep(self, job: Job, batches: list[Batch]) -> None:
-        owner, playing = job.owner, sum(batch.seconds for batch in batches)
-        if isinstance(self.executor, RemoteExecutor):
+    def keep(self, job: Job, played: Played) -> None:
+        owner, batches = job.owner, played.batches
+        if isinstance(self.executor, RemoteExecutor) and batches:
+            playing = sum(batch.seconds for batch in batches)
             owner.fit_bundle(len(batches), playing, time.perf_counter() - job.sent - playing)
-        for runs, batch in zip(job.bundle, batches, strict=True):
-            if self.store:
-                self.store.write_batch(owner.entry.name, runs, batch)
-            owner.merged.add(runs, batch)
+        owner.keep(job.bundle, played)
         owner.rounds_under_way.pop(job.bundle[0], None)
         self.progress(owner.entry, owner.rounds_done())
 

@@ -11,6 +11,7 @@ from itertools import pairwise
 from typing import Any
 
 from bandit_gym.arguments import copy_for_a_run
+from bandit_gym.engine.outside_state import outside_state_kept
 from bandit_gym.engine.runner import Runner, RunSpec
 from bandit_gym.errors import CannotPlay, InputError, no_exit
 from bandit_gym.protocol import Agent
@@ -95,9 +96,9 @@ def labelled(agents: Any) -> dict[str, Any]:
 def probe(label: str, agent: Any, task: Task) -> None:
     """Let a copy of the agent refuse the task, before any run starts."""
     try:
-        Runner(RunSpec(label, task, copy_for_a_run(label, agent), goal=goal_of([task]))).fresh_run(
-            0
-        )
+        spec = RunSpec(label, task, copy_for_a_run(label, agent), goal=goal_of([task]))
+        with outside_state_kept(agent, task, caches=False):
+            Runner(spec).fresh_run(0)
         if task.problem.sigma == math.inf and reads_sigma(agent):
             warnings.warn(
                 f"{label} reads sigma, which is infinite here, as the rewards are not sub-Gaussian."

@@ -6,7 +6,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from bandit_gym.engine.outside_state import library_test
+from bandit_gym.engine.outside_state import library_test, logs_of
 from bandit_gym.jit.fingerprint import fingerprint
 from bandit_gym.source import PACKAGE, is_our_file
 
@@ -16,7 +16,9 @@ STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 def code_hash(agent: object) -> str:
     """A hash of the agent's fields and code, and of the helpers that are not from a library."""
     try:
-        return fingerprint(agent, library_test(agent, PACKAGE), users_sources)
+        # A task's measures are only written to, and yet they are results.
+        logs = logs_of(agent) if hasattr(agent, "act") or hasattr(agent, "learn") else ()
+        return fingerprint(agent, library_test(agent, PACKAGE), users_sources, logs)
     except RecursionError:
         return uuid.uuid4().hex  # too tangled to recognise again
 

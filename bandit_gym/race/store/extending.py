@@ -20,6 +20,7 @@ from bandit_gym.race.execute.batch import Batch
 from bandit_gym.race.plan.defaults import is_same
 from bandit_gym.race.plan.entry import Entry
 from bandit_gym.race.plan.race import Race
+from bandit_gym.race.results.winners import REMATCH
 from bandit_gym.race.store.folder import Folder
 from bandit_gym.race.store.manifest import FIXED_SETTINGS, FORMAT
 from bandit_gym.race.store.table_files import (
@@ -79,7 +80,7 @@ def extended_race(folder: Folder, new: Manifest, can_replay: bool) -> Manifest |
     is_finished = (folder.path / SUMMARY).exists()
     # A folder from `Results.save` has results but no batches.
     is_saved = is_finished and not (folder.path / "batches").exists()
-    played = [each for each in old["agents"] if is_saved or folder.has_batches(each["name"])]
+    played = [each for each in old["agents"] if is_saved or folder.has_runs(each["name"])]
     by_hashes = old["versions"] == new["versions"] or not can_replay
     if played and (reason := other_setting(old, new, by_hashes)):
         folder.refuse(reason)
@@ -150,17 +151,28 @@ class Replay:
         for runs in play(replace(race, entries=entries), self):
             if runs.failure:
                 self.refuse(runs.entry.name, f"fails now:\n{runs.failure}\n")
+        # Only whole batches can be compared, so the runs of others are played again.
+        for entry in (each for each in race.entries if not self.is_unchanged(each)):
+            for label in (entry.name, entry.name + REMATCH):
+                self.folder.saved_runs(label).drop_all()
 
-    def batches_to_replay(self, entry: Entry) -> tuple[range, ...]:
-        """One, if all else says that the agent and the task are the same. Otherwise all."""
+    def is_unchanged(self, entry: Entry) -> bool:
         old, new = self.old, self.new
         hashes = {each["name"]: each["code_hash"] for each in old["agents"]}
         is_same_task = old["task_hash"] == new["task_hash"]
         is_same_source = old["versions"].get("source") == new["versions"]["source"]
-        if is_same_source and is_same_task and hashes.get(entry.name) == entry.code:
+        return bool(is_same_source and is_same_task and hashes.get(entry.name) == entry.code)
+
+    def batches_to_replay(self, entry: Entry) -> tuple[range, ...]:
+        """One, if all else says that the agent and the task are the same. Otherwise all."""
+        if self.is_unchanged(entry):
             return ()
+        is_same_task = self.old["task_hash"] == self.new["task_hash"]
         is_named = entry.text is not None and bool(entry.files or ":" not in entry.text)
         return self.folder.stored_batches(entry.name)[: 1 if is_named and is_same_task else None]
+
+    def saved_runs(self, label: str) -> None:
+        return None
 
     def read_batch(self, label: str, runs: range) -> None:
         return None

@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import NoReturn
 
 from bandit_gym.errors import InputError
+from bandit_gym.race.execute.array_files import read_arrays, write_arrays
 from bandit_gym.race.execute.batch import Batch
+from bandit_gym.race.execute.saved_runs import SavedRuns
 from bandit_gym.race.results.winners import REMATCH
 from bandit_gym.race.store.migrations import migrated_batch
-from bandit_gym.race.store.table_files import (
-    read_arrays,
-    write_arrays,
-)
 
 
 def safe_name(label: str, unique: bool = False) -> str:
@@ -53,8 +51,14 @@ class Folder:
         self.batches_of(label).mkdir(parents=True, exist_ok=True)
         write_arrays(vars(batch), self.batch_file(label, runs))
 
-    def has_batches(self, label: str) -> bool:
-        return any(any(self.batches_of(name).glob("*.npz")) for name in (label, label + REMATCH))
+    def saved_runs(self, label: str) -> SavedRuns:
+        return SavedRuns(self.batches_of(label))
+
+    def has_runs(self, label: str) -> bool:
+        return any(
+            any(self.batches_of(name).glob("*.npz")) or self.saved_runs(name).exist()
+            for name in (label, label + REMATCH)
+        )
 
     def refuse(self, reason: str, label: str | None = None) -> NoReturn:
         if label is not None:

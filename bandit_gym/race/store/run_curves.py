@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from bandit_gym.race.execute.array_files import read_arrays, write_arrays
 from bandit_gym.race.execute.batch import ByMeasure
 from bandit_gym.race.plan.run_curves import kept_checkpoints
 from bandit_gym.race.results.standings import rows_by_name
 from bandit_gym.race.results.tables import Tables
 from bandit_gym.race.store.folder import Folder
-from bandit_gym.race.store.table_files import RUN_CURVES, read_arrays, write_arrays
+from bandit_gym.race.store.table_files import RUN_CURVES
 
 
 def array_names(tables: Tables) -> dict[str, str]:

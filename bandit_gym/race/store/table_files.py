@@ -2,18 +2,16 @@
 
 import json
 import os
-import zipfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.lib.npyio import NpzFile
 
 from bandit_gym.csv_files import EXACT_FLOATS, write_csv
 from bandit_gym.errors import InputError
 from bandit_gym.files import drafted
+from bandit_gym.race.execute.array_files import read_arrays, write_arrays
 from bandit_gym.race.plan.sweep import changes_task, is_numeric
 from bandit_gym.race.results.tables import TABLE_NAMES, Tables
 from bandit_gym.race.store.completeness import incomplete_table
@@ -99,27 +97,6 @@ def write_tables(tables: Tables, folder: Path) -> None:
         write_arrays(arrays, folder / RECORD)
     for name in sorted(TABLE_NAMES, key=lambda name: name == "summary"):
         write_csv(getattr(tables, name), folder / f"{name}.csv")
-
-
-def write_arrays(arrays: dict[str, Any], path: Path) -> None:
-    # This is `np.savez`, which in NumPy 2.0 leaves its archive open if the disk fills.
-    with drafted(path) as file, zipfile.ZipFile(file, "w") as archive:
-        for name, values in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.save(member, values)
-
-
-def read_arrays(path: Path) -> dict[str, Any] | None:
-    """The arrays in a file, or None if it is missing, fails its checksums or holds a pickle."""
-    try:
-        with path.open("rb") as file, NpzFile(file, allow_pickle=False) as packed:
-            # NumPy alone would trust a damaged header, and stop short of the checksum.
-            is_whole = packed.zip and packed.zip.testzip() is None
-            return {name: np.asarray(packed[name]) for name in packed} if is_whole else None
-    except MemoryError:
-        raise
-    except Exception:  # each decompressor that a stray bit can select has its own error
-        return None
 
 
 def read_tables(folder: Path) -> Tables:
