@@ -242,6 +242,7 @@ def test_a_generator_that_runs_share_is_seeded_for_each(tmp_path, prelude, draw)
     assert "randomness" in [each.topic for each in bandit_gym.check(agent, compile=False).faults]
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_a_learner_may_seed_the_global_generators_from_its_rng():
     class Seeded:
         def learn(self, env, problem, rng):
