@@ -6,7 +6,7 @@ import random
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from types import FunctionType
 from typing import Any
 
@@ -29,7 +29,7 @@ class ReadState(OutsideState):
     """The outside state that the code reads. What it only writes to is a log, and is left out."""
 
     def __init__(self, agent: object, task: object) -> None:
-        self.logs = logs_of(agent, task)
+        self.logs = cache(partial(logs_of, agent, task))  # built-in agents never need them
         self.generators: list[Any] = []
         self.sealed: dict[str, list[tuple[object, bytes]]] = {}
         self.is_built_in = True
@@ -38,7 +38,8 @@ class ReadState(OutsideState):
 
     def is_log(self, label: str) -> bool:
         name = label.replace(".", " ").rpartition(" ")[2]
-        return name in self.logs and not label.startswith(("a default", "an attribute"))
+        is_named = bool(label) and not label.startswith(("a default", "an attribute"))
+        return is_named and name in self.logs()
 
     def visit(self, value: Any, label: str, names: tuple[str, ...]) -> Iterator[Any]:
         home = home_of(value if isinstance(value, FunctionType | type) else type(value))
