@@ -115,8 +115,8 @@ def batch_of(rows: Rows, traced: list[str], kept: tuple[str, ...]) -> Batch:
     traces: Any = rows["trace"]
     run_curves = kept_of(traces, traced, kept)
     means = traces.mean(axis=0)
-    traces -= means
     flat = traces.reshape(len(rows), -1)
+    flat -= means.ravel()
     column: dict[str, Any] = {n: rows[n].copy() for n in rows.dtype.names or () if n != "trace"}
     return Batch(
         column["finals"],
