@@ -102,4 +102,5 @@ def test_a_large_file_is_never_whole_in_memory(tmp_path, write, content):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < path.stat().st_size / 2
+    assert write is not write_csv or pd.read_csv(path)["run"].tolist() == list(range(200_000))
     path.unlink()
