@@ -26,6 +26,11 @@ def reason_from(error: Exception) -> str:
     return str(error) if is_explained else f"Only when compiled, it raises {error!r}"
 
 
+def suggest_compiling(label: str) -> None:
+    advice = "`bandit-gym check` tells whether @compiled would work, and how much it would gain"
+    warnings.warn(f"{label} is taking long as plain Python. {advice}.", stacklevel=1)
+
+
 def warn_of_python(label: str, reason: str) -> None:
     message = f"{label} will not compile, and runs as Python. {reason}"
     warnings.warn(message, CompileWarning, stacklevel=1)

@@ -187,8 +187,8 @@ class Runner:
             raise AgentError(
                 f"{self.spec.label}: in round {first + 1} of run 0 it played"
                 f" {plain.actions[first]} as Python and {fast.actions[first]} when compiled. The"
-                " usual causes are randomness that is not from reset's rng, and integers past"
-                " 2**63. Mend it, remove @compiled, or pass --no-compile."
+                " usual cause is randomness that is not from reset's rng. Mend it, remove"
+                " @compiled, or pass --no-compile."
             )
 
     @contextmanager

@@ -211,7 +211,7 @@ def compiled_copy(function: Any, parents: dict[str, Any] | None = None) -> Any:
     functions[key] = numba.njit(**INLINED | options)(copy)
     for name, value in surroundings(function).items():
         value = None if name == "__class__" else value
-        translated = translate(value if is_trusted else overloads.careful(value), names_in(code))
+        translated = translate(value, names_in(code))
         if name in cells:
             cells[name].cell_contents = translated
         else:

@@ -1,7 +1,7 @@
 # mypy: allow-untyped-defs, allow-untyped-calls
 """Draws in compiled code that are NumPy's, where Numba's own would differ.
 
-Numba checks no parameter, and its `beta` and `wald` are older algorithms than NumPy's.
+Numba checks no parameter, and a few of its algorithms are older than NumPy's, or round otherwise.
 """
 
 import re
@@ -27,7 +27,7 @@ METHODS = {
     "logistic(loc=0.0, scale=1.0)": "not scale < 0",
     "lognormal(mean=0.0, sigma=1.0)": "not sigma < 0",
     "logseries(p)": "0 <= p < 1",
-    "negative_binomial(n, p)": "n > 0 and 0 < p <= 1",
+    "negative_binomial(n, p)": "n > 0 and 0 < p <= 1 and (n + 10 * n**0.5) / p < 1e18",
     "normal(loc=0.0, scale=1.0)": "not scale < 0",
     "pareto(a)": "a > 0",
     "poisson(lam=1.0)": "0 <= lam < 1e18",
@@ -67,11 +67,18 @@ def is_absent(kind):
     return not isinstance(kind, types.Type) or isinstance(kind, types.Omitted | types.NoneType)
 
 
+@register_jitable
+def between(rng, low, high, size):
+    if low >= high:  # Numba's own check misses a high of 0, and large numbers
+        raise ValueError("low >= high")
+    return as_numbas(rng).integers(low, high, size)
+
+
 @overload_method(GeneratorType, "integers")
 def choose_integers(rng, low, high=None, size=None):
     if is_absent(high):
-        return lambda rng, low, high=None, size=None: as_numbas(rng).integers(0, low, size)
-    return lambda rng, low, high=None, size=None: as_numbas(rng).integers(low, high, size)
+        return lambda rng, low, high=None, size=None: between(rng, 0, low, size)
+    return lambda rng, low, high=None, size=None: between(rng, low, high, size)
 
 
 @overload_method(GeneratorType, "choice")
@@ -137,35 +144,37 @@ def choose_shuffle(rng, x):
     return shuffle_list if isinstance(x, types.List) else lambda rng, x: as_numbas(rng).shuffle(x)
 
 
-def numpys(name):
-    """NumPy's C function of two parameters, called by name so that the code can be cached."""
-    signature = types.float64(types.uintp, types.float64, types.float64)
-    function = c_function("random", f"random_{name}", signature)
+def numpys(name, count):
+    """NumPy's C function of `count` parameters, called by name so that the code can be cached."""
+    result, dtype = (types.int64, np.int64) if name in COUNTS else (types.float64, np.float64)
+    function = c_function("random", f"random_{name}", result(types.uintp, *[types.float64] * count))
 
-    def draw(rng, first, second, size):
+    def draw(rng, parameters, size):
         if size is None:
-            return function(address_of(rng), first, second)
-        draws = np.empty(size)
+            return function(address_of(rng), *parameters)
+        draws = np.empty(size, dtype)
         for place in range(draws.size):
-            draws.flat[place] = function(address_of(rng), first, second)
+            draws.flat[place] = function(address_of(rng), *parameters)
         return draws
 
     draw.__qualname__ = f"numpys_{name}"
     return register_jitable(draw)
 
 
-numpys_beta = numpys("beta")
+numpys_beta = numpys("beta", 2)
 
 
 @register_jitable
-def beta(rng, a, b, size):
+def beta(rng, parameters, size):
     """With a parameter above 1, Numba's draw is NumPy's, and is faster than a call to C."""
+    a, b = parameters
     if size is None:
-        return as_numbas(rng).beta(a, b) if a > 1 or b > 1 else numpys_beta(rng, a, b, None)
-    return numpys_beta(rng, a, b, size)
+        return as_numbas(rng).beta(a, b) if a > 1 or b > 1 else numpys_beta(rng, (a, b), None)
+    return numpys_beta(rng, (a, b), size)
 
 
-FROM_NUMPY = {"beta": beta, "wald": numpys("wald")}
+OTHERWISE_IN_NUMBA = {"negative_binomial": 2, "poisson": 1, "wald": 2}
+FROM_NUMPY = {"beta": beta} | {name: numpys(name, n) for name, n in OTHERWISE_IN_NUMBA.items()}
 
 
 def install() -> None:
@@ -178,7 +187,7 @@ def install() -> None:
         )
         call = f"as_numbas(rng).{name}({arguments})"
         if name in FROM_NUMPY:
-            scope["numpys"], call = FROM_NUMPY[name], f"numpys(rng, {arguments})"
+            scope["numpys"], call = FROM_NUMPY[name], f"numpys(rng, ({names},), size)"
         parts = {
             "arrays": re.sub(r"\w+", r"arrayed(\g<0>)", names),
             "entries": re.sub(r"\w+", r"entry(\g<0>_, draws.shape, place)", names),

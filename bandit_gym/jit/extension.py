@@ -20,6 +20,7 @@ import numpy as np
 from llvmlite import ir
 from numba._dispatcher import compute_fingerprint
 from numba.core import (
+    analysis,
     cgutils,
     codegen,
     compiler,
@@ -146,6 +147,30 @@ def loop_caller(ufunc):
 def float_of_a_flag(flag):
     """Numba lacks it, and `float(rng.random() < p)` is how people write a coin."""
     return (lambda flag: 1.0 if flag else 0.0) if isinstance(flag, types.Boolean) else None
+
+
+@intrinsic(prefer_literal=True)
+def require(_, condition, reason):
+    """Leave compiled code unless the condition holds, so that the run is played in Python."""
+
+    def generate(context, builder, signature, args):
+        with cgutils.if_unlikely(builder, builder.not_(args[0])):
+            context.call_conv.return_user_exc(builder, Uncompilable, (reason.literal_value,))
+        return context.get_dummy_value()
+
+    return types.none(types.boolean, reason), generate
+
+
+@intrinsic
+def opaque(_, number):
+    """The same float, which LLVM cannot see to be a constant."""
+
+    def generate(context, builder, signature, args):
+        bits = builder.bitcast(args[0], word := ir.IntType(64))
+        same = builder.asm(ir.FunctionType(word, [word]), "", "=r,0", [bits], side_effect=False)
+        return builder.bitcast(same, args[0].type)
+
+    return types.float64(types.float64), generate
 
 
 def flag_name(method):
@@ -647,6 +672,14 @@ def part_of(node, name):
     return node._kws.get(name) if isinstance(node, steps.Expr) else getattr(node, name, None)
 
 
+def read_by(step):
+    """The variables that one of Numba's statements reads."""
+    node = step.value if isinstance(step, steps.Assign) else step
+    if isinstance(node, steps.Var):
+        return [node]
+    return node.list_vars() if isinstance(node, steps.Inst) else []
+
+
 def reads_at_once(function, generator):
     """Whether a list can stand for a generator: it is read to its end, or calls nothing of ours."""
     code = list(dis.get_instructions(generator))
@@ -667,6 +700,10 @@ class Rewriter:
         for block in function.blocks.values():
             for step in block.find_insts(steps.Assign):
                 self.assignments.setdefault(step.target.name, []).append(step)
+
+    @property
+    def place(self):
+        return f"{self.loc.filename}, line {self.loc.line}"
 
     def definitions(self, variable, through_names=False):
         """The steps that may give a variable its value. Across a branch, it is only copied."""
@@ -732,6 +769,7 @@ class Rewriter:
             raise Uncompilable("this generator may not be read at once; write it as a list or loop")
         if self.function.func_id.code.co_name == "<genexpr>":
             self.collect_yields()
+        self.guard_unbound_locals()
         self.function._definitions = ir_utils.build_definitions(self.function.blocks)
 
     def rewrite_expression(self, step):
@@ -758,12 +796,40 @@ class Rewriter:
             return
         keywords = {name: self.argument(each) for name, each in keywords.items()}
         call = Call(function, list(map(self.argument, given)), keywords)
-        if call := self.rule(call, f"{self.loc.filename}, line {self.loc.line}"):
+        if call := self.rule(call, self.place):
             self.replacements.append((step, self.emit(call)))
             self.replacements += [(each, steps.Const(None, each.loc)) for each in unused]
 
+    def guard_unbound_locals(self):
+        """Numba reads 0 from a local that has no value yet, so such locals get a flag."""
+        blocks = self.function.blocks
+        uses = analysis.compute_use_defs(blocks)
+        needed, before = dict(uses.usemap), None
+        while needed != before:
+            before = dict(needed)
+            for label, block in blocks.items():
+                later = set().union(*(needed[each] for each in block.terminator.get_targets()))
+                needed[label] = needed[label] | (later - uses.defmap[label])
+        names = sorted(name for name in needed[min(blocks)] if not name.startswith("$"))
+        flags = {name: self.scope.redefine("is_bound", self.loc) for name in names}
+        for label, block in blocks.items():
+            self.body = []
+            for flag in flags.values() if label == min(blocks) else ():
+                self.body.append(steps.Assign(steps.Const(False, block.loc), flag, block.loc))
+            for step in block.body:
+                self.loc = step.loc
+                for name in (each.name for each in read_by(step) if each.name in flags):
+                    reason = f"{self.place}: {name!r} is read before it has a value"
+                    self.emit(Call(require, [flags[name], reason]))
+                self.body.append(step)
+                if isinstance(step, steps.Assign) and (flag := flags.get(step.target.name)):
+                    self.body.append(steps.Assign(steps.Const(True, self.loc), flag, self.loc))
+            block.body = self.body
+
     def emit(self, node):
         """Add the steps that compute something, and return their variable."""
+        if isinstance(node, steps.Var):
+            return node
         if isinstance(node, Variable):
             return node.name
         if isinstance(node, Call):
@@ -808,36 +874,73 @@ class Step(NamedTuple):
     name: str
     given: list[Any]
     wanted: list[Any]
+    function: Any
+    result: Any
 
 
-def typed_step(node, state):
-    """One of Numba's steps as a `Step`, unless it is a call of our own compiled code."""
-    signature, name = state.calltypes[node], part_of(node, "attr") or ""
-    operation = getattr(node, "op", type(node).__name__.lower().removeprefix("static"))
-    places = ["target", "index_var", "index", "value", "lhs", "rhs"]
-    given = [part_of(node, each) for each in (["value"] if "getitem" in operation else places)]
-    if operation == "call":
-        callee, given = state.typemap[node.func.name], node.args
-        if isinstance(callee, Method | types.Dispatcher):
-            return None
-        key = getattr(callee, "typing_key", "")
-        key = key[-1] if type(key) is tuple else getattr(key, "__name__", key)
-        name = str(key).rpartition(".")[2]
-    elif operation.endswith(("binop", "unary")):
-        name = node.fn.__name__
-    owner = [signature.recvr] if signature.recvr else []
-    given = owner + [state.typemap[each.name] for each in given if isinstance(each, steps.Var)]
-    return given and Step(operation, name.removesuffix(OR_NONE), given, [*owner, *signature.args])
+class Checker(Rewriter):
+    """Shows `rule` each typed step. It may raise, or give a test of the step's values, and why."""
 
+    def __init__(self, state, rule):
+        super().__init__(state.func_ir, rule)
+        self.state, self.is_users = state, state.func_id.func.__globals__[IS_USERS]
 
-def check_steps(state, check):
-    for block in state.func_ir.blocks.values():
-        for step in block.body:
-            loc = step.loc  # noqa: F841 (`places_in` finds it)
-            node = step.value if isinstance(step, steps.Assign) else step
-            has_types = isinstance(node, steps.Expr | steps.Stmt) and state.calltypes.get(node)
-            if has_types and (typed := typed_step(node, state)):
-                check(typed)
+    def rewrite(self):
+        for block in self.function.blocks.values():
+            self.scope, self.body = block.scope, []
+            for step in block.body:
+                self.loc = step.loc
+                self.body.append(step)
+                typed, values = self.typed(step)
+                if typed and (guard := self.rule(typed, self.is_users)):
+                    self.emit(Call(require, [Call(guard[0], values), f"{self.place}: {guard[1]}"]))
+            block.body = self.body
+        self.function._definitions = ir_utils.build_definitions(self.function.blocks)
+
+    def typed(self, step):
+        """The statement as a `Step`, with the variables that it reads and the one that it sets."""
+        kinds, results = self.state.typemap, [step.target] if isinstance(step, steps.Assign) else []
+        node = step.value if results else step
+        operation = getattr(node, "op", type(node).__name__.lower()).removeprefix("static")
+        if not (given := read_by(step)):
+            return None, []
+        signature = None if isinstance(node, steps.Var) else self.state.calltypes.get(node)
+        function, name = part_of(node, "fn"), part_of(node, "attr") or ""
+        if operation == "call":
+            callee, given = kinds[node.func.name], [*node.args, *dict(node.kws).values()]
+            if isinstance(callee, Method | types.Dispatcher):
+                return None, []
+            function = getattr(callee, "typing_key", "")
+        elif "setitem" in operation:
+            given = [node.target, part_of(node, "index_var") or node.index, node.value]
+        elif operation == "setattr":
+            given = [node.target, node.value]
+        elif "getitem" in operation:
+            given = [node.value]
+        elif "binop" in operation:
+            given = [node.lhs, node.rhs]
+        if function:
+            key = function[-1] if type(function) is tuple else function
+            name = str(getattr(key, "__name__", key)).rpartition(".")[2]
+        owner = [signature.recvr] if signature and signature.recvr else []
+        read = owner + [kinds[each.name] for each in given]
+        wanted = [*owner, *signature.args] if signature else read
+        result = kinds[step.target.name] if results else None
+        result = self.state.return_type if operation == "cast" else result
+        typed = Step(operation, name.removesuffix(OR_NONE), read, wanted, function, result)
+        return read and typed, given + results
+
+    def assign(self, value):
+        target, kinds = self.scope.redefine("$guard", self.loc), self.state.typemap
+        if isinstance(value, steps.Expr):
+            given = tuple(kinds[each.name] for each in value.args)
+            call = self.state.typingctx.resolve_function_type(kinds[value.func.name], given, {})
+            self.state.calltypes[value], kinds[target.name] = call, call.return_type
+        else:
+            literal = types.maybe_literal(value.value)
+            kinds[target.name] = literal or self.state.typingctx.resolve_value_type(value.value)
+        self.body.append(steps.Assign(value, target, self.loc))
+        return target
 
 
 unfinished: list[tuple[str, int]] = []
@@ -887,7 +990,7 @@ def compiling(rule, check):
         has_changed = numbas_infer(self, state)
         unfinished.remove((state.func_ir.loc.filename, state.func_ir.loc.line))
         if IS_USERS in state.func_id.func.__globals__:
-            check_steps(state, check)
+            Checker(state, check).rewrite()
         return has_changed
 
     collects = gc.isenabled()

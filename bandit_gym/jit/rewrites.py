@@ -9,7 +9,7 @@ from numba import types
 from numba.extending import overload, register_jitable
 
 from bandit_gym.jit.elementwise import stub
-from bandit_gym.jit.extension import Call, Inlined, Variable
+from bandit_gym.jit.extension import Call, Inlined, Variable, opaque
 from bandit_gym.jit.layout import Uncompilable
 from bandit_gym.jit.numpy_calls import arrayed, numpys_own, stand_in
 
@@ -20,6 +20,7 @@ COMPARISONS = (operator.is_, operator.is_not, operator.not_, bool, operator.eq, 
 power_of_arrays = numpys_own(np.power)
 IN_PLACE = (operator.iadd, operator.isub, operator.imul, operator.itruediv)
 equal, power, to_list, operand_for = map(stub, ("equal", "power", "tolist", "operand_for"))
+stored = stub("stored")
 
 
 def rewritten(call, place):
@@ -29,8 +30,12 @@ def rewritten(call, place):
         fields = [each for each in arguments if isinstance(each, Variable) and each.may_be_none()]
         if fields and function in (operator.eq, operator.ne):
             return Call(equal, [*arguments, function is operator.eq])
-    elif function is operator.pow:
+    elif function in (operator.pow, pow) and len(arguments) == 2:
         return raised(arguments[0], arguments[1], place)
+    elif function is operator.ipow:
+        return Call(stored, [arguments[0], raised(arguments[0], arguments[1], place)])
+    elif function is math.pow:
+        return raised(Call(float, arguments[:1]), arguments[1], place)
     elif function in IN_PLACE and getattr(arguments[1], "origin", None) == "list":
         return Call(function, [arguments[0], Call(operand_for, arguments)])
     elif function is zip and keywords == {"strict": True}:
@@ -43,6 +48,11 @@ def rewritten(call, place):
         pair = Call(Inlined(with_keys), [*arguments, keywords["key"]])
         ordered = Call(in_order, [pair, keywords.get("reverse", False)])
         return ordered if function is sorted else Call(refill, [*arguments, ordered])
+    elif function in (np.clip, "clip") and len(arguments) == 3 and not keywords:
+        # Numba's own ignores a bound that is NaN.
+        values, low, high = (Call(arrayed, [each]) for each in arguments)
+        clipped = Call(np.minimum, [Call(np.maximum, [values, low]), high])
+        return library_call(call) if None in arguments else clipped
     elif function in REPLACED and not keywords:
         return Call(REPLACED[function], arguments)
     elif function is next and getattr(arguments[0], "origin", None) == "generator":
@@ -87,8 +97,6 @@ def library_call(call):
 
 
 def raised(base, exponent, place):
-    if exponent == 2 and type(exponent) is int:
-        return None
     is_negative = exponent.origin == "negation" if isinstance(exponent, Variable) else exponent < 0
     return Call(power, [base, exponent, is_negative, place])
 
@@ -102,10 +110,11 @@ def choose_power(base, exponent, is_negative, place):
     too_large += " make the base a float, as in 2.0 ** j"
     not_real = f"{place.literal_value}: a power is no finite real number; keep its base in range"
     kinds = {types.unliteral(base), types.unliteral(exponent)}
+    kinds = {types.int64 if kind == types.boolean else kind for kind in kinds}
     if kinds == {types.int64} and not is_negative.literal_value:
 
         def of_integers(base, exponent, is_negative, place):
-            if exponent < 0 or abs(float(base)) ** float(exponent) > 9e18:
+            if exponent < 0 or abs(float(base)) ** int(exponent) > 9e18:
                 raise Uncompilable(too_large)
             result = 1
             for _ in range(exponent if abs(base) > 1 else min(exponent, 2 - exponent % 2)):
@@ -116,15 +125,31 @@ def choose_power(base, exponent, is_negative, place):
     if kinds <= {types.int64, types.float64}:
 
         def of_floats(base, exponent, is_negative, place):
-            result = float(base) ** float(exponent)
+            # For a constant such as 2 or 0.5, LLVM would use a formula that rounds otherwise.
+            result = opaque(float(base)) ** opaque(float(exponent))
             if math.isfinite(base) and math.isfinite(exponent) and not math.isfinite(result):
                 raise Uncompilable(not_real)
             return result
 
         return of_floats
+    if getattr(exponent, "literal_value", None) == 2:
+        return lambda base, exponent, is_negative, place: base * base
     if any(isinstance(kind, types.Array) for kind in kinds):
         return lambda base, exponent, is_negative, place: power_of_arrays(base, exponent)
     return lambda base, exponent, is_negative, place: base**exponent
+
+
+@overload(stored)
+def choose_stored(target, value):
+    """The result of an operator such as `**=`, which changes an array in place."""
+
+    def in_place(target, value):
+        target[:] = value
+        return target
+
+    if isinstance(target, types.Array):
+        return in_place if target.dtype == value.dtype else None
+    return lambda target, value: value
 
 
 @overload(equal)

@@ -11,11 +11,16 @@ from numba import types
 
 from bandit_gym.jit.extension import Deque, Step
 from bandit_gym.jit.fingerprint import nested, surroundings
+from bandit_gym.jit.guards import Guard, guard_for
 from bandit_gym.jit.layout import Uncompilable
 
 RANKS = types.Boolean, types.Integer, types.Float, types.Complex
 ON_SETS = {"len", "contains", "add", "discard", "remove", "sorted", "min", "max", "bool", "not_"}
 ON_SETS |= {"sub", "and_", "or_", "eq", "ne"}
+WIDE = types.int64, types.float64, types.complex128
+WIDENINGS = {"int", "float", "len", "astype"}
+READS = {"getattr", "getitem", "_getitem", "getiter", "exhaust_iter", "build_tuple", "return"}
+MOVES = {"var", "phi", "cast", "return", "getattr", "branch", "build_tuple", "build_list"}
 
 
 def refuse_global_generators(function: FunctionType) -> None:
@@ -39,8 +44,37 @@ def refuse_global_generators(function: FunctionType) -> None:
                 )
 
 
-def check(step: Step) -> None:
-    """Refuse one typed step of a function, if Python would do otherwise."""
+def check(step: Step, is_users: bool) -> Guard | None:
+    """Refuse one typed step of a function if Python would do otherwise, or guard it if it may."""
+    if step.operation not in MOVES:
+        refuse_other_results(step)
+    if is_users:
+        refuse_narrow_numbers(step)
+    return guard_for(step) if is_users else None
+
+
+def refuse_narrow_numbers(step: Step) -> None:
+    """NumPy computes in a narrow dtype where Numba widens it, so such numbers may only be read."""
+    if narrow := next(filter(None, map(narrow_part, step.given)), None):
+        is_copy = step.operation in ("var", "phi", "cast") and narrow_part(step.result) == narrow
+        is_store = "setitem" in step.operation and narrow == types.float32 == step.given[0].dtype
+        if not (is_copy or is_store or step.name in WIDENINGS or step.operation in READS):
+            raise Uncompilable(
+                f"compiled arithmetic on {narrow} is not NumPy's; use float64 or int64"
+            )
+
+
+def narrow_part(kind: Any) -> Any:
+    if isinstance(kind, types.BaseTuple):
+        return next(filter(None, map(narrow_part, kind)), None)
+    if isinstance(kind, types.Number):
+        return None if types.unliteral(kind) in WIDE else kind
+    if isinstance(kind, types.Optional):
+        return narrow_part(kind.type)
+    return narrow_part(kind.dtype) if isinstance(kind, types.Array | types.List) else None
+
+
+def refuse_other_results(step: Step) -> None:
     if step.operation == "setattr":
         field, given = step.wanted[1], step.given[1]
         is_array = isinstance(field, types.Array) and isinstance(given, types.Array)
@@ -62,6 +96,8 @@ def check(step: Step) -> None:
         raise Uncompilable("this operator on a deque does not compile; call append")
     if any(isinstance(kind, types.Set) for kind in step.given) and step.name not in ON_SETS:
         raise Uncompilable("a compiled set has another order than Python's; use a list")
+    if step.name == "invert" and isinstance(first, types.Boolean):
+        raise Uncompilable("~ is one thing for Python's bool and another for NumPy's; write not")
     is_power = step.name in ("pow", "ipow") and step.operation.endswith("binop")
     if is_power and all(isinstance(kind, types.Integer) for kind in step.given):  # noqa: SIM102
         if getattr(step.given[1], "literal_value", None) != 2:

@@ -300,15 +300,16 @@ def test_code_that_will_not_compile_has_its_line_named():
 
 
 def test_a_compiled_run_that_differs_late_is_a_fault():
-    @bandit_gym.compiled
-    class Overflows(Narrow):
-        def act(self, observation):
-            rounds = int(self.pulls.sum())
-            # True of whole numbers, until the product passes 2**63 in round 8,193.
-            holds = rounds * 2**50 % 3 == rounds % 3
-            return Sound.act(self, observation) if holds else 1
+    @bandit_gym.marks.compiled_as(lambda rounds: rounds < 8192)
+    def holds(rounds):
+        return True
 
-    checkup = check(Overflows())
+    @bandit_gym.compiled
+    class Differs(Narrow):
+        def act(self, observation):
+            return Sound.act(self, observation) if holds(self.pulls.sum()) else 1
+
+    checkup = check(Differs())
     (fault,) = checkup.faults
     assert fault.topic == "compiling"
     assert "differ in round 8," in fault.message

@@ -8,6 +8,10 @@ from drafts import first_agents, first_tasks, later_drafts
 from support import race
 
 from bandit_gym import CompileWarning
+from bandit_gym.checkup.compiling import slowest_line
+from bandit_gym.engine.runner import Runner, RunSpec
+from bandit_gym.race.execute import scheduler
+from bandit_gym.race.plan.environment import make_task
 
 BERNOULLI = "Bandit-Bernoulli-v0"
 DRAFTS = vars(first_agents) | vars(first_tasks) | vars(later_drafts)
@@ -45,3 +49,20 @@ def test_the_draft_that_keeps_dicts_is_told_what_to_write():
     message = r"(?s)first_agents.py, line \d+: 'n' is .* dict; .* a list.*if self.n\[arm\] == 0"
     with pytest.warns(CompileWarning, match=message):
         played("IMED", BERNOULLI, compile=True)
+
+
+def test_the_call_that_compiling_cannot_speed_up_is_named():
+    spec = RunSpec("draft", make_task(BERNOULLI, {}, None), first_agents.GaussianQuantile())
+    assert "`z = stats.norm.ppf(1 - 1 / self.t)`" in slowest_line(Runner(spec).fresh_run(0))
+
+
+class Unmarked(first_agents.EpsilonGreedy):
+    pass
+
+
+def test_a_plain_class_in_a_long_race_is_told_once_of_compiling(monkeypatch):
+    monkeypatch.setattr(scheduler, "LONG_SECONDS", 0)
+    monkeypatch.setattr(scheduler, "SLOW_ROUND_SECONDS", 1)
+    with pytest.warns(UserWarning, match="plain is taking long .* @compiled") as caught:
+        race(BERNOULLI, {"plain": Unmarked(), "again": Unmarked(0.2)}, horizon=50, runs=4)
+    assert len(caught) == 1

@@ -137,8 +137,14 @@ def test_helpers_may_recurse_and_print(tmp_path, capfd):
 
 
 def test_pulls_that_differ_when_compiled_stop_the_agent(tmp_path):
-    with pytest.raises(AgentError, match=r"as Python and \d when compiled.*--no-compile"):
-        pulls(agent_file(tmp_path, act="int(self.t * 4611686018427387904 * 4 > 0)"), horizon=100)
+    prelude = """
+        from bandit_gym.marks import compiled_as
+        def two(): return 2
+        @compiled_as(two)
+        def one(): return 1
+    """
+    with pytest.raises(AgentError, match=r"1 as Python and 2 when compiled.*--no-compile"):
+        pulls(agent_file(tmp_path, prelude, act="one()"), horizon=100)
 
 
 def test_a_global_generator_is_not_compiled_and_is_reported(tmp_path):

@@ -1,7 +1,11 @@
 """Compiled code draws and computes as Python does, in small agents that nobody wrote by hand."""
 
+import random
+from collections import Counter
+
 import numpy as np
 import pytest
+from engine import differential
 from engine.agent_files import agent_file, pulls
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
@@ -41,6 +45,50 @@ def test_a_generated_agent_pulls_the_same_every_way(tmp_path, recwarn, choice, l
     for jobs in (1, 2):
         assert pulls(agent, horizon=600, runs=3, jobs=jobs) == plain
     assert all(reset and "which changes" in str(each.message) for each in recwarn)
+
+
+ONCE_DIFFERENT = [
+    *(f"return ({each}) % 1009" for each in ("i * j * j", "i + i + j", "-i - i - j", "i**2")),
+    *(f"return ({each}) % 1009" for each in ("i << j % 70", "i >> j % 70", "sum([i, i, j])")),
+    *(f"return {each}(x) % 1009" for each in ("int", "round", "math.floor")),
+    *(f"return round({each}, 2)" for each in ("x", "self.v[0]")),
+    *(f"return {each}" for each in ("i / j", "i > float(i)", "math.acos(x)", "x**-1")),
+    "return (self.v[0] > 0) + (self.v[1] > 0)",
+    "if x > y:\n            z = x\n        return z",
+    "self.n[0] = x; return 0",
+    "z = x; z **= 7; return z",
+    "return rng.poisson(10.0, 5000).sum()",
+    "return rng.negative_binomial(10, 0.5, 5000).sum()",
+    "return rng.integers(i % 9) + sorted(self.items)[1]",
+    "return rng.integers(i, i + j % 2) % 1009",
+    "self.w[:] = np.arcsin(np.clip(self.v, x, y)); return 0",
+]
+
+
+def test_each_construct_that_once_differed_has_pythons_result_or_is_left_to_python():
+    counts = Counter()
+    assert list(differential.differences(ONCE_DIFFERENT, random.Random(0), counts)) == []
+    assert not counts["refused"]
+    assert counts["compared"] > 4 * counts["left to Python"] > 0
+
+
+def test_generated_methods_have_pythons_results():
+    counts = Counter()
+    assert list(differential.differences_for(0, counts, methods=12)) == []
+    assert counts["compared"] > 1000
+
+
+@pytest.mark.parametrize(
+    ("update", "error"),
+    [
+        ("self.totals[0] = int(np.inf if self.t == 701 else 0.0)", "OverflowError"),
+        ("self.totals[0] = int(np.nan if self.t == 701 else 0.0)", "ValueError"),
+        ("if self.t < 701: z = 1\n        self.totals[0] = z", "UnboundLocalError"),
+    ],
+)
+def test_a_late_error_of_pythons_is_raised(tmp_path, update, error):
+    with pytest.raises(AgentError, match=f"(?s)round 701.*{error}"):
+        pulls(agent_file(tmp_path, update=update), horizon=702)
 
 
 @pytest.mark.parametrize("size", [0.005, 1e-5])

@@ -1,14 +1,16 @@
 """Getting every batch of a race played, or read back from its store."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeAlias
 
-from bandit_gym.engine.faults import warn_of_python
+from bandit_gym.engine.faults import suggest_compiling, warn_of_python
 from bandit_gym.errors import AgentError, InputError
+from bandit_gym.marks import is_compiled
 from bandit_gym.race.execute.agent_runs import AgentRuns, BatchStore
 from bandit_gym.race.execute.batch import trial_run
 from bandit_gym.race.execute.executors import Executor, RemoteExecutor
@@ -17,11 +19,13 @@ from bandit_gym.race.execute.playing import Played, Player
 from bandit_gym.race.execute.replies import Call, Reply, WarningSummary
 from bandit_gym.race.plan.entry import Entry
 from bandit_gym.race.plan.race import Race
+from bandit_gym.source import is_ours
 
 Progress: TypeAlias = Callable[[Entry, int], None]
 """Takes an entry and the number of its rounds that are done."""
 
 POLL_SECONDS = 0.1
+LONG_SECONDS, SLOW_ROUND_SECONDS = 60, 1e-3
 
 
 @dataclass
@@ -63,6 +67,8 @@ class Scheduler:
         ]
         self.running: dict[Future[Any], Job] = {}
         self.warnings = WarningSummary()
+        self.may_compile = race.compile
+        self.seconds: dict[type, float] = defaultdict(float)
 
     def play(self) -> list[AgentRuns]:
         for owner in self.all_runs:
@@ -125,6 +131,17 @@ class Scheduler:
         owner.keep(job.bundle, played)
         owner.rounds_under_way.pop(job.bundle[0], None)
         self.progress(owner.entry, owner.rounds_done())
+        self.note_seconds(owner.entry, playing, sum(map(len, job.bundle)))
+
+    def note_seconds(self, entry: Entry, seconds: float, runs: int) -> None:
+        """Tell a plain class of `@compiled`, once. A slow round waits for a model or a service."""
+        cls = type(entry.agent)
+        is_plain = not (entry.is_learner or is_compiled(entry.agent) or is_ours(cls.__module__))
+        is_quick = seconds < SLOW_ROUND_SECONDS * runs * entry.task.horizon
+        if self.may_compile and entry.task.compiles and is_plain and is_quick:
+            if self.seconds[cls] <= LONG_SECONDS < self.seconds[cls] + seconds:
+                suggest_compiling(entry.name)
+            self.seconds[cls] += seconds
 
 
 def require_portable(race: Race) -> None:
