@@ -17,7 +17,7 @@ DIFFERENT = {np.argsort, np.argpartition, np.partition, np.average, np.cov, np.c
 DIFFERENT |= {np.quantile, np.percentile, np.linspace, np.nansum, np.nanmean, np.nanstd, np.nanvar}
 ROUNDED = {np.exp, np.exp2, np.expm1, np.log, np.log2, np.log10, np.log1p, np.power, np.cbrt}
 ROUNDED |= {np.sin, np.cos, np.tan, np.arctan, np.sinh, np.cosh, np.tanh, np.arctanh}
-ROUNDED |= {np.arcsin, np.arccos, np.arcsinh, np.arccosh, np.arctan2}
+ROUNDED |= {np.arcsin, np.arccos, np.arcsinh, np.arccosh, np.arctan2, np.floor_divide}
 TEMPLATE = """
 def choose({names}):
     def call_{key}({names}):

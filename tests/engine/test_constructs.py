@@ -120,7 +120,7 @@ LATE = "if self.t == 650: "
         ("", "", "2**self.t % 7", "13: a power of an integer .* 2.0"),
         ("", "", "self.t**6 * self.t % 7", "13: an integer does not fit in 64 bits"),
         ("self.a = np.ones(2, 'f4')", "self.a[0] *= 1.1", "int(self.a[0]) % 7", "17: .* float32"),
-        ("self.a = np.ones(2, 'u1')", "self.a += 1", "int(self.a[0] > 99)", "17: .* uint8"),
+        ("self.a = np.ones(2, 'u1')", "self.a += 1", "int(self.a[0] > 99)", "13: .* uint8"),
         ("", "", "list({9, 1, self.t % 9})[0]", "13: a compiled set .* use a list"),
         ("", "", "int(any(self.rng.random() < 0.5 for _ in range(3)))", "13: this generator"),
         ("", "", "len(f'{self.t:2}')", "13: a format in an f-string"),
