@@ -14,14 +14,14 @@ from bandit_gym.jit.elementwise import entry, shape_of
 from bandit_gym.jit.extension import GeneratorType, address_of, as_numbas, c_function
 from bandit_gym.jit.numpy_calls import arrayed, caller_of
 
-# Each method's parameters, and the values of them that NumPy takes.
+# Each method's parameters, and the values of them that NumPy takes and Numba does not hang on.
 METHODS = {
     "beta(a, b)": "a > 0 and b > 0",
     "binomial(n, p)": "n >= 0 and 0 <= p <= 1",
     "chisquare(df)": "df > 0",
     "exponential(scale=1.0)": "not scale < 0",
     "f(dfnum, dfden)": "dfnum > 0 and dfden > 0",
-    "gamma(shape, scale=1.0)": "not (shape < 0 or scale < 0)",
+    "gamma(shape, scale=1.0)": "shape >= 0 and not scale < 0",
     "geometric(p)": "1e-15 < p <= 1",
     "laplace(loc=0.0, scale=1.0)": "not scale < 0",
     "logistic(loc=0.0, scale=1.0)": "not scale < 0",
@@ -33,7 +33,7 @@ METHODS = {
     "poisson(lam=1.0)": "0 <= lam < 1e18",
     "power(a)": "a > 0",
     "rayleigh(scale=1.0)": "not scale < 0",
-    "standard_gamma(shape)": "not shape < 0",
+    "standard_gamma(shape)": "shape >= 0",
     "standard_t(df)": "df > 0",
     "triangular(left, mode, right)": "left <= mode <= right and left < right",
     "uniform(low=0.0, high=1.0)": "0 <= high - low < np.inf",
@@ -173,7 +173,7 @@ def beta(rng, parameters, size):
     return numpys_beta(rng, (a, b), size)
 
 
-OTHERWISE_IN_NUMBA = {"negative_binomial": 2, "poisson": 1, "wald": 2}
+OTHERWISE_IN_NUMBA = {"negative_binomial": 2, "poisson": 1, "wald": 2, "zipf": 1}
 FROM_NUMPY = {"beta": beta} | {name: numpys(name, n) for name, n in OTHERWISE_IN_NUMBA.items()}
 
 

@@ -1,6 +1,7 @@
 # mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators
 """Users' calls of NumPy and SciPy: machine code where it gives NumPy's result, and else NumPy."""
 
+import math
 import warnings
 from functools import cache, partial
 
@@ -15,6 +16,7 @@ from bandit_gym.jit.fingerprint import fingerprint
 # Numba has these, but breaks ties or rounds in its own way.
 DIFFERENT = {np.argsort, np.argpartition, np.partition, np.average, np.cov, np.corrcoef, np.trace}
 DIFFERENT |= {np.quantile, np.percentile, np.linspace, np.nansum, np.nanmean, np.nanstd, np.nanvar}
+DIFFERENT |= {math.gamma, math.lgamma, math.hypot}
 ROUNDED = {np.exp, np.exp2, np.expm1, np.log, np.log2, np.log10, np.log1p, np.power, np.cbrt}
 ROUNDED |= {np.sin, np.cos, np.tan, np.arctan, np.sinh, np.cosh, np.tanh, np.arctanh}
 ROUNDED |= {np.arcsin, np.arccos, np.arcsinh, np.arccosh, np.arctan2, np.floor_divide}

@@ -81,7 +81,7 @@ def is_library_call(function):
     is_numpys = module.startswith("numpy") and "random" not in module
     is_function = hasattr(function, "__name__") and not isinstance(function, type)
     return (
-        function is operator.matmul
+        function in (operator.matmul, math.gamma, math.lgamma, math.hypot)
         or isinstance(function, np.ufunc)
         or (is_function and (is_numpys or module.startswith("scipy")))
     )

@@ -60,6 +60,8 @@ ONCE_DIFFERENT = [
     "return rng.poisson(10.0, 5000).sum()",
     "return rng.negative_binomial(10, 0.5, 5000).sum()",
     "return rng.integers(i % 9) + sorted(self.items)[1]",
+    "return rng.gamma(x) + rng.standard_gamma(y) + rng.zipf(1.5 + abs(x))",
+    "return math.gamma(x) + math.lgamma(2.5) + math.hypot(x, i)",
     "return rng.integers(i, i + j % 2) % 1009",
     "self.w[:] = np.arcsin(np.clip(self.v, x, y)); return 0",
 ]

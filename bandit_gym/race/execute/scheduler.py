@@ -125,8 +125,8 @@ class Scheduler:
 
     def keep(self, job: Job, played: Played) -> None:
         owner, batches = job.owner, played.batches
+        playing = sum(batch.seconds for batch in batches)
         if isinstance(self.executor, RemoteExecutor) and batches:
-            playing = sum(batch.seconds for batch in batches)
             owner.fit_bundle(len(batches), playing, time.perf_counter() - job.sent - playing)
         owner.keep(job.bundle, played)
         owner.rounds_under_way.pop(job.bundle[0], None)
