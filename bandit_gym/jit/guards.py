@@ -7,6 +7,7 @@ Each test takes the values that the step reads, and then its result.
 import math
 from typing import Any, TypeAlias
 
+import numpy as np
 from numba import types
 from numba.extending import register_jitable
 
@@ -41,8 +42,8 @@ def left_shift_fits(a, b, result):
 
 
 @register_jitable
-def right_shift_fits(a, b, result):
-    return 0 <= b < 64
+def count_fits(a, b, result):
+    return np.all((b >= 0) & (b < 64))
 
 
 @register_jitable
@@ -103,7 +104,7 @@ def rounds_one_way(x, digits, result):
 
 
 ON_INTEGERS = {"add": sum_fits, "sub": difference_fits, "mul": product_fits, "truediv": are_exact}
-ON_INTEGERS |= {"lshift": left_shift_fits, "rshift": right_shift_fits}
+ON_INTEGERS |= {"lshift": left_shift_fits, "rshift": count_fits}
 COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
 
 
@@ -123,6 +124,8 @@ def guard_for(step: Step) -> Guard | None:
             return are_not_both, "True + True is 2 in Python and True in NumPy; write int(...)"
         if given in ("ii", "ib", "bi") and name in ON_INTEGERS:
             return ON_INTEGERS[name], TOO_LARGE
+        if name in ("lshift", "rshift"):
+            return count_fits, TOO_LARGE
         if given in ("if", "fi") and name in COMPARISONS:
             return are_apart_or_exact, "an integer past 2**53 is compared with a float"
     elif "setitem" in step.operation and isinstance(step.given[0], types.Array):

@@ -16,7 +16,7 @@ from bandit_gym.jit.fingerprint import fingerprint
 # Numba has these, but breaks ties or rounds in its own way.
 DIFFERENT = {np.argsort, np.argpartition, np.partition, np.average, np.cov, np.corrcoef, np.trace}
 DIFFERENT |= {np.quantile, np.percentile, np.linspace, np.nansum, np.nanmean, np.nanstd, np.nanvar}
-DIFFERENT |= {math.gamma, math.lgamma, math.hypot}
+DIFFERENT |= {np.median, math.gamma, math.lgamma, math.hypot}
 ROUNDED = {np.exp, np.exp2, np.expm1, np.log, np.log2, np.log10, np.log1p, np.power, np.cbrt}
 ROUNDED |= {np.sin, np.cos, np.tan, np.arctan, np.sinh, np.cosh, np.tanh, np.arctanh}
 ROUNDED |= {np.arcsin, np.arccos, np.arcsinh, np.arccosh, np.arctan2, np.floor_divide}
@@ -127,6 +127,9 @@ def numpys_own(ufunc):
     def choose_of_two(x, y):
         dtypes = {getattr(kind, "dtype", kind) for kind in (x, y)}
         axes = {kind.ndim for kind in (x, y) if isinstance(kind, types.Array)}
+        if ufunc is np.power and all(isinstance(each, types.Integer) for each in dtypes):
+            in_python = caller_of(ufunc)  # Numba's rounds, and takes negative exponents
+            return lambda x, y: in_python((x, y))
         if types.float64 not in dtypes or not dtypes <= set(NUMBERS) or len(axes) > 1:
             return lambda x, y: ufunc(x, y)
         if not axes:

@@ -62,6 +62,8 @@ ONCE_DIFFERENT = [
     "return rng.integers(i % 9) + sorted(self.items)[1]",
     "return rng.gamma(x) + rng.standard_gamma(y) + rng.zipf(1.5 + abs(x))",
     "return math.gamma(x) + math.lgamma(2.5) + math.hypot(x, i)",
+    "self.n[:] = (self.n << i % 70) ** (j % 5 - 1); return np.median(self.v)",
+    "self.n[:] = self.n**3; return np.power(i, 5) % 1009",
     "return rng.integers(i, i + j % 2) % 1009",
     "self.w[:] = np.arcsin(np.clip(self.v, x, y)); return 0",
 ]
