@@ -12,6 +12,7 @@ from numba.extending import overload_method, register_jitable
 
 from bandit_gym.jit.elementwise import entry, shape_of
 from bandit_gym.jit.extension import GeneratorType, address_of, as_numbas, c_function
+from bandit_gym.jit.layout import Uncompilable
 from bandit_gym.jit.numpy_calls import arrayed, caller_of
 
 # Each method's parameters, and the values of them that NumPy takes and Numba does not hang on.
@@ -71,6 +72,8 @@ def is_absent(kind):
 def between(rng, low, high, size):
     if low >= high:  # Numba's own check misses a high of 0, and large numbers
         raise ValueError("low >= high")
+    if float(high) - float(low) > 2**32:
+        raise Uncompilable("rng.integers of over 2**32 values is not NumPy's; ask for fewer")
     return as_numbas(rng).integers(low, high, size)
 
 

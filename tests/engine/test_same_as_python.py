@@ -48,8 +48,11 @@ def test_a_generated_agent_pulls_the_same_every_way(tmp_path, recwarn, choice, l
 
 
 ONCE_DIFFERENT = [
-    *(f"return ({each}) % 1009" for each in ("i * j * j", "i + i + j", "-i - i - j", "i**2")),
-    *(f"return ({each}) % 1009" for each in ("i << j % 70", "i >> j % 70", "sum([i, i, j])")),
+    *(
+        f"return ({each}) % 1009"
+        for each in ("i * j * j", "(j << 57) + (j << 57)", "-i - i - j", "i**2")
+    ),
+    *(f"return ({each}) % 1009" for each in ("i << j % 70", "i >> j % 70", "sum([j << 57] * 2)")),
     *(f"return {each}(x) % 1009" for each in ("int", "round", "math.floor")),
     *(f"return round({each}, 2)" for each in ("x", "self.v[0]")),
     *(f"return {each}" for each in ("i / j", "i > float(i)", "math.acos(x)", "x**-1")),
@@ -64,6 +67,7 @@ ONCE_DIFFERENT = [
     "return math.gamma(x) + math.lgamma(2.5) + math.hypot(x, i)",
     "self.n[:] = (self.n << i % 70) ** (j % 5 - 1); return np.median(self.v)",
     "self.n[:] = self.n**3; return np.power(i, 5) % 1009",
+    "return rng.integers(-7, 2**62 if j > 30 else 2**32 - 7) % 1009",
     "return rng.integers(i, i + j % 2) % 1009",
     "self.w[:] = np.arcsin(np.clip(self.v, x, y)); return 0",
 ]
