@@ -116,8 +116,6 @@ def class_named(name: str) -> Any:
         return declarations()[name].cls
     if name in plugins():
         return plugins()[name].load()
-    if name.endswith(".py"):
-        raise InputError(f"name the class in the file too, as in '{name}:MyAgent'")
     raise InputError(
         f"unknown agent {name!r}{did_you_mean(name, registered())} See bandit-gym list"
     )

@@ -13,8 +13,7 @@ def is_ours(module: str) -> bool:
 
 
 def is_our_file(path: str) -> bool:
-    file = Path(path).resolve()
-    return FOLDER in file.parents or file == FOLDER.with_name("agents.py")
+    return FOLDER in Path(path).resolve().parents
 
 
 @cache

@@ -8,19 +8,13 @@ import gymnasium as gym
 from gymnasium.envs.registration import load_env_creator
 from support import ENV_IDS, ROOT, needs_rl, public_modules
 
-import agents
-from bandit_gym import Advice, Evaluation, Results
+from bandit_gym import Advice, Evaluation, Results, agents
 from bandit_gym.checkup import Checkup, Finding
 from bandit_gym.cli import COMMANDS
 from bandit_gym.registry import class_named, registered
 from bandit_gym.theory import Design
 
 MADE_BY_US = BaseException, Results, Advice, Evaluation, Design, Checkup, Finding
-SHORT_PATHS = """
-    action_elimination ada_ucb anytime_ucb bayes_optimal cover doubling epsilon_greedy erm etc exp3
-    ftl gittins greedy hedge horizon_ucb kl_ucb lazy_ftl lin_elimination lin_thompson linucb meta
-    moss phased_elimination rl thompson ucb ucb1 uniform
-"""
 
 
 def described(name, value, by_position=True):
@@ -38,8 +32,7 @@ def described(name, value, by_position=True):
 
 
 def surface():
-    # The agents are listed once, by their second name, which leads through the first.
-    for path in (each.replace("bandit_gym.agents", "agents") for each in public_modules()):
+    for path in public_modules():
         module = importlib.import_module(path)
         for name in module.__all__:
             yield from described(f"{path}.{name}", getattr(module, name))
@@ -47,12 +40,7 @@ def surface():
         for name, member in vars(result).items():
             if not name.startswith("_"):
                 yield from described(f"bandit_gym.{result.__name__}.{name}", member)
-    for path in SHORT_PATHS.split():
-        module = importlib.import_module(f"agents.{path}")
-        for name in agents.__all__:
-            if getattr(vars(module).get(name), "__module__", "").startswith(module.__name__):
-                yield f"agents.{path}.{name}"
-    yield from described("agents.rl.SB3VecEnv", agents.rl.SB3VecEnv)
+    yield from described("bandit_gym.agents.rl.SB3VecEnv", agents.rl.SB3VecEnv)
     for name in sorted(registered()):
         yield f"agent {name} is {class_named(name).__name__}"
     for env_id in ENV_IDS:

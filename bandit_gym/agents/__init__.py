@@ -2,7 +2,6 @@
 
 import importlib
 import pkgutil
-import sys
 
 from bandit_gym.agents.adversarial.adahedge import AdaHedge
 from bandit_gym.agents.adversarial.cover import cover_point, hedge_cover
@@ -46,7 +45,7 @@ from bandit_gym.agents.rl import A2C, DQN, PPO
 from bandit_gym.agents.stochastic.action_elimination import ActionElimination
 from bandit_gym.agents.stochastic.ada_ucb import AdaUCB
 from bandit_gym.agents.stochastic.anytime_ucb import AnytimeUCB
-from bandit_gym.agents.stochastic.base import BaSE
+from bandit_gym.agents.stochastic.batched_elimination import BaSE
 from bandit_gym.agents.stochastic.doubling import Doubling
 from bandit_gym.agents.stochastic.epsilon_greedy import EpsilonGreedy
 from bandit_gym.agents.stochastic.etc import ETC
@@ -130,8 +129,7 @@ __all__ = [
     "online_erm",
 ]
 
+# A new file registers its agent even before it is exported above.
 for _family in ("stochastic", "bayesian", "adversarial", "changing", "linear", "best_arm"):
     for _file in pkgutil.iter_modules([f"{__path__[0]}/{_family}"]):
-        _module = importlib.import_module(f"{__name__}.{_family}.{_file.name}")
-        # Programs and pickles may name a file without its family, as in `agents.ucb`.
-        globals()[_file.name] = sys.modules.setdefault(f"{__name__}.{_file.name}", _module)
+        importlib.import_module(f"{__name__}.{_family}.{_file.name}")

@@ -10,8 +10,7 @@ from typing import Any
 from bandit_gym.checkup.findings import Fault
 from bandit_gym.checkup.methods import has
 from bandit_gym.errors import AgentError, InputError
-from bandit_gym.race.plan.agent_text import AGENT_METHODS, TEXT, import_module, parse_agent
-from bandit_gym.race.plan.user_files import load_file
+from bandit_gym.race.plan.agent_text import TEXT, find_class, missing_methods, parse_agent
 
 
 def agent_from(given: object) -> Any:
@@ -32,20 +31,11 @@ def built_from(text: str) -> Any:
     except AgentError as error:
         raise Fault("play", str(error)) from None
     except InputError:
-        cls = users_class(text)
-        if cls is None or all(has(cls, name) for name in AGENT_METHODS) or has(cls, "learn"):
-            raise
-        return cls
-
-
-def users_class(text: str) -> type | None:
-    """The class that `file.py:Class` or `module:Class` names, be it an agent or not."""
-    match = TEXT.fullmatch(text.strip())
-    home, _, name = (match[1] if match else "").rpartition(":")
-    if not home:
-        return None
-    found = getattr(load_file(home)[0] if home.endswith(".py") else import_module(home), name, None)
-    return found if isinstance(found, type) else None
+        if (match := TEXT.fullmatch(text.strip())) and missing_methods(
+            cls := find_class(match[1])[0]
+        ):
+            return cls
+        raise
 
 
 def copy_of(agent: object) -> Any:

@@ -98,7 +98,8 @@ def _from_text(text: str, log: DecisionLog, label: str) -> Target | Agent | Lear
         )
     if is_table_path(text):
         return from_table(text, log)
-    if ":" not in text and text.partition("(")[0].strip() not in registered():
+    name = text.partition("(")[0].strip()
+    if ":" not in text and not name.endswith(".py") and name not in registered():
         nearest = did_you_mean(text, [UNIFORM, *log.names[:1000], *registered()])
         raise InputError(
             f"it is no action, table or agent{nearest} The log's actions are {some(log.names)}; "

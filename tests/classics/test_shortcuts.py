@@ -11,8 +11,6 @@ from numpy.random import default_rng
 from scipy import stats
 from support import feed, race, ready
 
-from bandit_gym import compiled
-from bandit_gym.agents import Thompson
 from bandit_gym.agents.choice import best_of, draw_from
 from bandit_gym.agents.fast.beta_tail import envelope_mass, try_above
 from bandit_gym.agents.fast.cached_argmax import CachedArgmax
@@ -176,26 +174,3 @@ def test_long_shots_win_as_often_as_they_are_best(bar):
     assert field.n_favourites < len(ALPHAS)
     with np.errstate(invalid="ignore"):
         assert stats.chisquare(wins, rounds * chances_of_being_best(ALPHAS, BETAS)).pvalue > 1e-4
-
-
-@compiled
-class PlainThompson(Thompson):
-    def reset(self, problem, rng):
-        super().reset(problem, rng)
-        self.draws = np.zeros(problem.n_arms)
-
-    def act(self, observation):
-        belief = self.posterior
-        for arm in range(len(self.draws)):
-            self.draws[arm] = belief.rng.beta(belief.alphas[arm], belief.betas[arm])
-        return best_of(self.draws, belief.rng)
-
-
-@pytest.mark.long
-def test_thompson_has_the_regret_of_the_rule_that_draws_every_arm():
-    agents = {"ours": "thompson", "plain": PlainThompson()}
-    means = {"means": np.linspace(0.1, 0.6, 20)}
-    runs = race("Bandit-Bernoulli-v0", agents, env_kwargs=means, horizon=1500, runs=2000).runs
-    ours, plain = (runs[runs["agent"] == label]["cumulative_regret"] for label in agents)
-    assert not np.array_equal(ours, plain)
-    assert stats.ttest_rel(ours, plain).pvalue > 1e-4

@@ -37,7 +37,7 @@ def test_a_doubt_leaves_no_verdict_in_the_json(command):
 
 
 def test_policies_from_files_and_literals(command):
-    Path("mine.py").write_text("from agents import UCB\ndef choose(row): return 'video'")
+    Path("mine.py").write_text("from bandit_gym.agents import UCB\ndef choose(row): return 'video'")
     policies = "mine.py:choose", "{'video': 1}", "[0, 0, 1]", "mine.py:UCB", "ucb"
     settings = "model=sklearn.linear_model:Ridge", "context=device"
     found = json.loads(

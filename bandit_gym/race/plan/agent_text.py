@@ -1,4 +1,4 @@
-"""From a text such as `doubling(etc(m=5))` or `mine.py:Mine(c=2)` to an agent.
+"""From a text such as `doubling(etc(m=5))`, `mine.py:Mine(c=2)` or `mine.py` to an agent.
 
 Arguments are Python literals, priors or other agents' texts. Nothing is evaluated.
 """
@@ -7,18 +7,23 @@ import importlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from types import ModuleType
 from typing import Any
 
 from bandit_gym.arguments import construct, literal_or_text, signature_of
 from bandit_gym.engine.faults import fault
 from bandit_gym.errors import AgentError, InputError, did_you_mean
 from bandit_gym.protocol import BetaPrior, GridPrior, NormalPrior
-from bandit_gym.race.plan.user_files import class_in, load_class
+from bandit_gym.race.plan.user_files import class_in, classes_in, load_class, load_file
 from bandit_gym.registry import class_named, registered
 
 AGENT_METHODS = ("reset", "act", "update")
+WHAT_AN_AGENT_HAS = (
+    "An agent has reset(problem, rng), act(observation) and"
+    " update(observation, action, reward, next_observation)"
+)
 PRIORS = {each.__name__: each for each in (BetaPrior, NormalPrior, GridPrior)}
-TEXT = re.compile(r"((?:[^(]|\([^():]*\))+?\.py:\w+|[^(]+?)\s*(?:\((.*)\))?", re.DOTALL)
+TEXT = re.compile(r"((?:[^(]|\([^():]*\))+?\.py(?::\w+)?|[^(]+?)\s*(?:\((.*)\))?", re.DOTALL)
 KEYWORD = re.compile(r"(\w+)\s*=(?!=)\s*(.*)", re.DOTALL)
 TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|.""", re.DOTALL)
 
@@ -59,7 +64,9 @@ class Recipe:
             raise fault(self.name, "__init__()", error) from None
 
     def is_target_of(self, sweep: str) -> bool:
-        return sweep.rpartition(".")[0] in (self.name, self.name.rpartition(":")[2])
+        is_file = self.name.endswith(".py")
+        short_name = self.cls.__name__ if is_file else self.name.rpartition(":")[2]
+        return sweep.rpartition(".")[0] in (self.name, short_name)
 
     def takes(self, sweep: str) -> bool:
         """Whether the sweep sets an argument of this agent, or of one inside it."""
@@ -74,6 +81,8 @@ def parse_agent(text: str, cls: type | None = None) -> Recipe:
             f"cannot read the agent {text!r}: write a name, or name(arguments), as in 'etc(m=50)'"
         )
     recipe = Recipe(text, match[1], *((cls, {}) if cls else find_class(match[1])))
+    if not cls:
+        require_methods(recipe.name, recipe.cls)
     for argument in split_arguments(match[2] or ""):
         keyword = KEYWORD.fullmatch(argument)
         if keyword is None and recipe.kwargs:
@@ -103,7 +112,7 @@ def value_of(text: str, owner: Recipe) -> Any:
     if (value := literal_or_text(text)) is not text:
         return value
     name = text.partition("(")[0].strip()
-    if name not in (*registered(), *PRIORS) and not re.search(r"[\w)]:[A-Za-z_]", text):
+    if name not in (*registered(), *PRIORS) and not re.search(r"[\w)]:[A-Za-z_]|\.py\b", text):
         raise InputError(
             f"{owner.name}: {text!r} is neither a Python literal nor a known agent"
             f"{did_you_mean(name, registered())} Text needs quotes, as in schedule='squaring'"
@@ -115,16 +124,28 @@ def value_of(text: str, owner: Recipe) -> Any:
 
 def find_class(name: str) -> tuple[type, dict[str, str]]:
     """The class that a name stands for, and the hashes of the user's files behind it."""
+    if name.endswith(".py"):
+        module, files = load_file(name)
+        return only_agent_in(module, name), files
     home, _, class_name = name.rpartition(":")
     if home.endswith(".py"):
-        found, files = load_class(name)
-    else:
-        found, files = (
-            class_in(import_module(home), home, class_name) if home else class_named(name),
-            {},
-        )
-    require_methods(name, found)
-    return found, files
+        return load_class(name)
+    return class_in(import_module(home), home, class_name) if home else class_named(name), {}
+
+
+def only_agent_in(module: ModuleType, file: str) -> type:
+    """The agent that the file itself defines. If it has one class, that is taken to be meant."""
+    own = [each for each in classes_in(module).values() if each.__module__ == module.__name__]
+    own = list(dict.fromkeys(own))
+    found = [each for each in own if not missing_methods(each)]
+    if len(found or own) == 1:
+        return (found or own)[0]
+    if not found:
+        raise InputError(f"{file} defines no agent. {WHAT_AN_AGENT_HAS}")
+    names = [each.__name__ for each in found]
+    raise InputError(
+        f"{file} has the agents {', '.join(names)}; name one, as in '{file}:{names[-1]}'"
+    )
 
 
 def import_module(name: str) -> Any:
@@ -138,12 +159,14 @@ def import_module(name: str) -> Any:
         raise fault(name, "loading", error) from None
 
 
-def require_methods(name: str, agent: object) -> None:
-    """Refuse a class or object that is neither an `Agent` nor a `Learner`."""
+def missing_methods(agent: object) -> list[str]:
+    """What a class or object lacks to be an `Agent`, unless it is a `Learner`."""
     missing = [method for method in AGENT_METHODS if not callable(getattr(agent, method, None))]
-    if missing and not callable(getattr(agent, "learn", None)):
+    return [] if callable(getattr(agent, "learn", None)) else missing
+
+
+def require_methods(name: str, agent: object) -> None:
+    if missing := missing_methods(agent):
         raise InputError(
-            f"{name} is not an agent: it lacks {', '.join(missing)}. An agent has"
-            " reset(problem, rng), act(observation) and"
-            " update(observation, action, reward, next_observation)"
+            f"{name} is not an agent: it lacks {', '.join(missing)}. {WHAT_AN_AGENT_HAS}"
         )

@@ -8,7 +8,6 @@ from types import ModuleType
 
 from bandit_gym.engine.faults import fault
 from bandit_gym.errors import InputError, did_you_mean
-from bandit_gym.race.plan.user_agents import own_agents_first
 from bandit_gym.source import is_our_file
 
 
@@ -22,9 +21,12 @@ def load_class(name: str) -> tuple[type, dict[str, str]]:
 def class_in(module: ModuleType, home: str, name: str) -> type:
     found = getattr(module, name, None)
     if not isinstance(found, type):
-        classes = [key for key, value in vars(module).items() if isinstance(value, type)]
-        raise InputError(f"{home} has no class {name!r}{did_you_mean(name, classes)}")
+        raise InputError(f"{home} has no class {name!r}{did_you_mean(name, classes_in(module))}")
     return found
+
+
+def classes_in(module: ModuleType) -> dict[str, type]:
+    return {name: each for name, each in vars(module).items() if isinstance(each, type)}
 
 
 def load_file(name: str) -> tuple[ModuleType, dict[str, str]]:
@@ -44,8 +46,7 @@ def load_file(name: str) -> tuple[ModuleType, dict[str, str]]:
     # Python dates cached bytecode to the second, which a quick edit can slip past.
     sys.dont_write_bytecode = True
     try:
-        with own_agents_first(path):
-            files = run_beside_neighbours(module, source, path)
+        files = run_beside_neighbours(module, source, path)
     except (Exception, SystemExit) as error:
         raise fault(name, "loading", error) from None
     finally:
@@ -63,7 +64,7 @@ def run_beside_neighbours(module: ModuleType, source: bytes, path: Path) -> list
     """Run a file's source in the module, and return the neighbours that it imported."""
     known = set(sys.modules)
     sys.modules[module.__name__] = module
-    sys.path.append(str(path.parent))
+    sys.path.insert(0, str(path.parent))  # as for a script
     try:
         exec(compile(source, path, "exec"), vars(module))
     finally:

@@ -11,15 +11,20 @@ Format 3 fills in the defaults of the env's arguments, and lists them as `env_de
 formats have only the arguments that were given. Each other one had the default that it has today,
 except that the means of a table were observed. Format 3 also gives each agent its table's `doubts`
 and `may_be_equal`, where they apply, and an unfinished race has the runs of `SavedRuns`.
+
+Formats 1 and 2 may name a built-in class by a path that is gone, such as `agents.ucb:UCB`.
 """
 
+import re
 from dataclasses import asdict
 from typing import Any
 
 from bandit_gym.engine.goals import Regret
 from bandit_gym.race.execute.batch import NO_RUN_CURVES, by_measure
 from bandit_gym.race.plan.sweep import RULES
+from bandit_gym.registry import declarations
 
+CLASS_PATH = re.compile(r"(?<![\w./\\])((?:bandit_gym\.)?agents(?:\.\w+)*):(\w+)")
 FORMAT_1_MEASURES = ("cumulative_regret", "total_reward", "best_arm_share")
 
 
@@ -28,6 +33,8 @@ def migrated_manifest(experiment: dict[str, Any]) -> dict[str, Any]:
     if experiment["format"] > 2:
         return experiment
     experiment["env_defaults"] = {}
+    for agent in experiment["agents"]:
+        agent["text"] = agent["text"] and CLASS_PATH.sub(current_path, agent["text"])
     if experiment["env"] == "Bandit-Data-v0" and "env.means" not in experiment["sweep"]:
         given = experiment["env_kwargs"]
         experiment["env_kwargs"] = {**given, "means": given.get("means", "observed")}
@@ -35,6 +42,16 @@ def migrated_manifest(experiment: dict[str, Any]) -> dict[str, Any]:
         return experiment
     measures = [asdict(each) for each in Regret.measures if each.name in FORMAT_1_MEASURES]
     return experiment | RULES | {"measures": measures, "task_hash": None, "earlier_versions": []}
+
+
+def current_path(path: re.Match[str]) -> str:
+    """That of a built-in class. A user's own module or file named `agents` keeps its path."""
+    module, name = path.groups()
+    homes = {each.cls.__name__: each.cls.__module__ for each in declarations().values()}
+    if name not in homes or module == homes[name]:
+        return path[0]
+    is_built_in = module.rpartition(".")[2] in (*homes[name].split("."), name.lower())
+    return f"bandit_gym.agents:{name}" if is_built_in else path[0]
 
 
 def migrated_batch(arrays: dict[str, Any]) -> dict[str, Any]:
