@@ -13,7 +13,7 @@ class Thompson:
     def reset(self, problem: Any, rng: np.random.Generator) -> None:
         self.rng, self.sigma = rng, problem.sigma
         self.is_bounded = problem.reward_range is not None
-        self.low, self.high = problem.reward_range or (0.0, 1.0)
+        self.low, self.high = map(float, problem.reward_range or (0, 1))
         self.pulls = np.zeros(problem.n_arms)
         self.totals = np.zeros(problem.n_arms)
 

@@ -1,6 +1,7 @@
 """The fast agents against the textbook's in `agents/`."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from support import ROOT, build, race
@@ -13,6 +14,7 @@ TASKS = {
     "gaussian": ("Bandit-Gaussian-v0", {"means": [0, 0.6, 1, 1.2, -2], "sigma": 0.7}),
     "coins with ties": ("Bandit-Bernoulli-v0", {"means": [0.05, 0.5, 0.9, 0.9]}),
 }
+RATINGS = pd.DataFrame(np.random.default_rng(0).uniform(1, 5, (300, 3)), columns=[*"abc"])
 
 
 def assert_same_pulls(text, env, env_kwargs, horizon):
@@ -34,15 +36,14 @@ def test_the_fast_agent_pulls_as_the_plain_one(text, task):
 def test_thompson_pulls_as_the_plain_one_while_it_draws_every_arm():
     assert_same_pulls("thompson", *TASKS["gaussian"], horizon=500)
     assert_same_pulls("thompson", *TASKS["coins with ties"], horizon=128)
-    ratings = np.random.default_rng(0).uniform(1, 5, (128, 3))
-    table = {"data": ratings, "feedback": "bandit", "reward_range": (1, 5)}
+    table = {"data": RATINGS, "feedback": "bandit"}
     assert_same_pulls("thompson", "Bandit-Table-v0", table, horizon=128)
 
 
 @pytest.mark.parametrize("text", ["hedge", "hedge(eta=2)"])
 @pytest.mark.parametrize("mixture", [False, True])
 def test_hedge_plays_as_the_plain_one(text, mixture):
-    table = {"data": np.random.default_rng(0).uniform(1, 5, (300, 4)), "mixture": mixture}
+    table = {"data": RATINGS, "mixture": mixture}
     assert_same_pulls(text, "Bandit-Table-v0", table, horizon=300)
 
 

@@ -48,7 +48,7 @@ def test_a_file_may_lie_in_any_folder(tmp_path):
         ("agents:Tompson", "did you mean 'Thompson'"),
         ("absent.py:Mine", "no file 'absent.py'"),
         ("absent:Mine", "no module 'absent'"),
-        ("mine.py", "mine.py:MyAgent"),
+        ("mine.py", "there is no file"),
     ],
 )
 def test_a_bad_text_gets_a_clear_message(text, message):
