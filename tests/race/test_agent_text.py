@@ -20,7 +20,7 @@ MINE = """
 def test_agents_nest_and_take_literals():
     agent = build(" doubling(etc(m=1e2), schedule = 'squaring',) ")
     assert (type(agent.agent), agent.agent.given_m, agent.schedule) == (ETC, 100, "squaring")
-    assert type(build("doubling(agent=agents:UCB)").agent) is UCB
+    assert type(build("doubling(agent=bandit_gym.agents:UCB)").agent) is UCB
 
 
 def test_a_file_may_lie_in_any_folder(tmp_path):
