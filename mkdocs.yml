@@ -1,16 +1,9 @@
 site_name: bandit-gym
 site_description: Bandit tasks as Gymnasium environments, classic agents, races and analysis
-use_directory_urls: false  # so that the built site can be read from disk
 strict: true
-validation:
-  omitted_files: warn
-  absolute_links: warn
-  unrecognized_links: warn
-  anchors: warn
-watch: [bandit_gym, CHANGELOG.md]
+watch: [bandit_gym, tools, CHANGELOG.md]
 
 theme:
-  name: material
   font: false  # the site asks no other server for anything
   features: [content.code.copy, navigation.footer, navigation.tabs, search.highlight]
   palette:
@@ -21,17 +14,25 @@ theme:
       scheme: slate
       toggle: {icon: material/weather-sunny, name: Use the light theme}
 extra_css: [site.css]
+extra:
+  polyfills: [iframe-worker.js]  # search from disk needs it, and would fetch it from a server
 
 markdown_extensions:
   - admonition
+  - attr_list
   - pymdownx.arithmatex: {generic: true, block_syntax: [dollar], inline_syntax: [dollar]}
   - pymdownx.highlight
   - pymdownx.superfences
+  - tables
   - toc: {permalink: true, toc_depth: 3}
+  - tools.mathml:MathMLExtension
+  - tools.pages:PagesExtension
 
-hooks: [tools/changelog_page.py, tools/mathml.py]
 plugins:
-  - search
+  - search:
+      # A hyphen parts two words, but not within a flag such as --rl-runs.
+      separator: '[\s_,:;!?=\[\]()"''`/]+|\.(?!\d)|(?<=\w)(?<!--[\w-]+)-'
+  - offline
   - mkdocstrings:
       handlers:
         python:
@@ -81,6 +82,7 @@ nav:
           - how-to/vector-envs.md
           - how-to/meta-rl.md
   - Reference:
+      - reference/commands.md
       - reference/environments.md
       - reference/multi-armed.md
       - reference/linear.md
@@ -98,7 +100,7 @@ nav:
           - reference/api/data.md
           - reference/api/theory.md
       - reference/development.md
-      - changelog.md
+      - Changelog: changelog.md
   - Explanation:
       - explanation/architecture.md
       - explanation/horizon-ucb.md

@@ -1,19 +1,20 @@
-"""The site builds in strict mode, covers every public name, and works without another server."""
+"""The site builds in strict mode, covers every public name, and works from disk."""
 
+import argparse
 import importlib
 import inspect
 import re
+import shutil
 import subprocess
 import sys
-import threading
-from functools import partial
 from html import unescape
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from support import ROOT, browser_page, public_modules
 
-pytest.importorskip("mkdocs")
+from bandit_gym.cli import COMMANDS
+
+pytest.importorskip("zensical")
 
 PUBLIC = {
     f"{path}.{name}": getattr(module, name)
@@ -24,16 +25,41 @@ PUBLIC = {
 }
 
 
-def build(config, folder):
-    words = [sys.executable, "-m", "mkdocs", "build", "-f", config, "-d", folder]
-    return subprocess.run(words, capture_output=True, text=True)
+def build(folder):
+    """Build the folder's `docs` with our settings. Zensical writes only beside those."""
+    for name in ("bandit_gym", "tools", "CHANGELOG.md"):
+        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, folder / name)
+    words = [sys.executable, "-m", "zensical", "build"]
+    return subprocess.run(words, cwd=folder, capture_output=True, text=True)
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    done = build(ROOT / "mkdocs.yml", folder := tmp_path_factory.mktemp("site"))
-    assert done.returncode == 0, done.stderr
-    return folder
+    folder = tmp_path_factory.mktemp("site")
+    shutil.copytree(ROOT / "docs", folder / "docs")
+    shutil.copy(ROOT / "mkdocs.yml", folder)
+    done = build(folder)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return folder / "site"
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [("[a](gone.md)", "gone.md"), ("[a](index.md#gone)", "#gone"), (r"$\gone$", r"read $\gone$")],
+)
+def test_a_broken_link_anchor_or_formula_fails_the_build(tmp_path, text, named):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/index.md").write_text(f"# Page\n\n{text}\n")
+    (tmp_path / "mkdocs.yml").write_text((ROOT / "mkdocs.yml").read_text().split("\nnav:")[0])
+    done = build(tmp_path)
+    assert done.returncode != 0
+    assert named in re.sub(r"\x1b\[[\d;]*m", "", done.stdout + done.stderr)
+
+
+def test_the_navigation_lists_every_page():
+    listed = re.findall(r"\S+\.md", (ROOT / "mkdocs.yml").read_text().split("\nnav:")[1])
+    pages = [page.relative_to(ROOT / "docs").as_posix() for page in ROOT.glob("docs/**/*.md")]
+    assert sorted(listed) == sorted(pages)
 
 
 def words_of(text):
@@ -73,16 +99,27 @@ def test_the_site(site):
     check_in_a_browser(site)
 
 
+def flags():
+    for name, module in COMMANDS.items():
+        module.add_arguments(parser := argparse.ArgumentParser(add_help=False))
+        yield from ((name, flag) for flag in parser._option_string_actions)
+
+
 def check_in_a_browser(site):
+    """From disk, formulas are drawn, search finds names and flags, and no server is asked."""
     with_root = next(page for page in sorted(site.rglob("*.html")) if "<msqrt" in page.read_text())
-    handler = partial(SimpleHTTPRequestHandler, directory=site)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, browser_page() as page:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        home, asked = f"http://127.0.0.1:{server.server_port}/", []
+    wanted = [("TsallisINF", "api/agents.html", "bandit_gym.agents.TsallisINF")]
+    wanted += [("psutil", "changelog.html", "")]
+    wanted += [(flag, "commands.html", command + flag[1:]) for command, flag in flags()]
+    with browser_page() as page:
+        asked = []
         page.on("request", lambda request: asked.append(request.url))
-        page.goto(home + with_root.relative_to(site).as_posix())
+        page.goto(with_root.as_uri())
         assert page.locator("msqrt").first.bounding_box()["width"] > 0
-        page.get_by_role("textbox", name="Search").press_sequentially("TsallisINF")
-        page.locator(".md-search-result a[href*='agents.TsallisINF']").first.wait_for()
-        server.shutdown()
-    assert [url for url in asked if not url.startswith((home, "data:"))] == []
+        page.goto((site / "index.html").as_uri())
+        page.locator(".md-search__button").click()
+        for words, file, anchor in wanted:
+            page.get_by_role("combobox").fill(words)
+            link = f"ol a[href*='{file}?h={words}#{anchor}']"
+            page.locator(link).first.wait_for(state="attached")
+    assert [url for url in asked if not url.startswith((site.as_uri(), "data:"))] == []
