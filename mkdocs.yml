@@ -93,6 +93,7 @@ nav:
       - reference/studies.md
       - reference/scorecard.md
       - reference/speed.md
+      - reference/limits.md
       - API:
           - reference/api/index.md
           - reference/api/agents.md
