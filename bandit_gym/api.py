@@ -1,25 +1,23 @@
 """`compare`, `load` and `Results`: the races, joined to their plots and files."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import gymnasium as gym
 import pandas as pd
 
-from bandit_gym.arguments import flag
 from bandit_gym.csv_files import write_csv
 from bandit_gym.files import folder_path
-from bandit_gym.protocol import Agent, CustomTask, Learner, Problem
 from bandit_gym.race.execute.agent_runs import AgentRuns, BatchStore
 from bandit_gym.race.execute.brief import executor_for
 from bandit_gym.race.execute.cluster import users_executor
 from bandit_gym.race.execute.executors import Executor, RemoteExecutor
 from bandit_gym.race.execute.scheduler import Scheduler, require_portable
-from bandit_gym.race.plan.race import Race, plan_race
+from bandit_gym.race.plan.race import Race, plan
+from bandit_gym.race.plan.settings import Settings, takes
 from bandit_gym.race.results.failures import race_error
 from bandit_gym.race.results.standings import by_task, in_rank_order, standings
 from bandit_gym.race.results.tables import Tables, tabulate
@@ -33,13 +31,8 @@ from bandit_gym.report.lead import leads_in_words
 from bandit_gym.report.progress import race_progress
 
 if TYPE_CHECKING:
-    from concurrent import futures
-
-    from distributed import Client
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-
-Contestant = str | Agent | Learner
 
 
 class Results(Tables):
@@ -132,70 +125,14 @@ class Results(Tables):
 
 
 def load(folder: str | os.PathLike[str]) -> Results:
-    """Read back a folder from `train.py`, `compare(out=…)` or `Results.save`."""
+    """Read back a folder from `bandit-gym train`, `compare(out=…)` or `Results.save`."""
     tables = in_rank_order(read_tables(path := folder_path("folder", folder)))
     return Results(**vars(replace(tables, run_curves=StoredRunCurves(tables, path))))
 
 
-def compare(
-    env: str | CustomTask | gym.Env[Any, Any] | Callable[..., CustomTask | gym.Env[Any, Any]],
-    agents: Contestant | Iterable[Contestant] | Mapping[str, Contestant] | None = None,
-    *,
-    env_kwargs: Mapping[str, Any] | None = None,
-    horizon: int | None = None,
-    runs: int | None = None,
-    rl_runs: int | None = None,
-    seed: int = 0,
-    jobs: int | None = None,
-    executor: "futures.Executor | Client | None" = None,
-    out: str | os.PathLike[str] | None = None,
-    sweep: Mapping[str, Collection[Any]] | None = None,
-    problem: Problem | None = None,
-    record: bool = False,
-    compile: bool = True,
-    progress: bool = True,
-    update_every: int = 1,
-    delay: float = 0,
-    random_delay: bool = False,
-    goal: str = "regret",
-    delta: float | None = None,
-    epsilon: float = 0.0,
-    threshold: str = "proven",
-    checkpoints: str = "linear",
-) -> Results:
+@takes(Settings)
+def compare(settings: Settings) -> Results:
     """Race agents on a task. In each run, all of them meet the same world.
-
-    Args:
-        env: An id, such as "Bandit-TwoArm-v0"; a task of your own, as a class, an object or
-            "file.py:Class"; or, with `problem`, any Gymnasium env, its id, or what makes one.
-        agents: Texts such as "etc(m=50)" or "mine.py:Mine", or objects, or a dict of either by
-            label. Objects are copied, never changed. By default, all built-in agents that fit.
-            A trained stable-baselines3 or sb3-contrib model plays frozen.
-        env_kwargs: The env's arguments.
-        horizon: Pulls in a run. By default, the env's.
-        runs: Runs of each `Agent`. By default 1,000, and fewer on very large tasks.
-        rl_runs: Runs of each `Learner`. By default 8, and at most `runs`.
-        seed: Decides every run's seeds; see `run_seeds`.
-        jobs: Worker processes, by default one a core. With 1, play in this process, as a brief race
-            of built-in agents does by default.
-        executor: A Dask `Client` or any `concurrent.futures.Executor`, to play on instead. It runs
-            the code that is sent to it, and is left open. `jobs` then caps the jobs at a time.
-        out: A folder to write to as the race goes, and to go on from if it was cut short.
-        sweep: Lists of values, by names such as "etc.m", "env.gap", "horizon" and "delay".
-        problem: What agents may know of an env that is not one of ours.
-        record: Keep every action and reward, in the result's `actions` and `rewards`.
-        compile: If false, run every agent as Python, for a debugger.
-        progress: Show progress bars, if there is a terminal.
-        update_every: Rewards arrive together, after every so many rounds.
-        delay: Each reward first waits this many rounds.
-        random_delay: Make each wait geometric, with `delay` as its mean.
-        goal: "regret", or "best-arm" to name the best arm.
-        delta: Stop when sure, and be wrong with at most this chance. `horizon` is then a cap, by
-            default 10**7. Without a delta, it is a budget.
-        epsilon: An arm that is at most this far below the best is right too.
-        threshold: That of the shared stopping rule: "proven", or "heuristic", which has no proof.
-        checkpoints: Keep curves at up to 1,000 evenly spaced rounds ("linear"), or at up to 100
-            that are evenly spaced on a log axis ("log").
 
     Raises:
         InputError: A setting is wrong. Nothing has been played or written.
@@ -203,30 +140,10 @@ def compare(
             Its own finished runs are in the error's `runs`, and in `out`.
         OSError: The disk or the cluster failed. What had been played is in `out`.
     """
-    race = plan_race(
-        env,
-        agents,
-        env_kwargs=env_kwargs,
-        horizon=horizon,
-        runs=runs,
-        rl_runs=rl_runs,
-        seed=seed,
-        sweep=sweep,
-        problem=problem,
-        record=record,
-        compile=compile,
-        update_every=update_every,
-        delay=delay,
-        random_delay=random_delay,
-        goal=goal,
-        delta=delta,
-        epsilon=epsilon,
-        threshold=threshold,
-        checkpoints=checkpoints,
-    )
-    folder = None if out is None else folder_path("out", out)
+    race, executor, jobs = plan(settings), settings.executor, settings.jobs
+    folder = None if settings.out is None else folder_path("out", settings.out)
     with executor_for(race, jobs) if executor is None else users_executor(executor, jobs) as chosen:
-        return run_race(race, chosen, folder, flag("progress", progress))
+        return run_race(race, chosen, folder, race.settings.progress)
 
 
 def run_race(

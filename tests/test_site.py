@@ -13,6 +13,7 @@ import pytest
 from support import ROOT, browser_page, public_modules
 
 from bandit_gym.cli import COMMANDS
+from bandit_gym.race.plan.settings import SETTINGS
 
 pytest.importorskip("zensical")
 
@@ -75,6 +76,10 @@ def check_api_reference(site):
         shown = words_of(unescape(re.sub(r"<[^>]*>", "", entry)))
         prose = re.split(r"\n(?:Args|Raises):", inspect.cleandoc(value.__doc__))[0]
         assert words_of(prose) in shown, path
+        if path == "bandit_gym.compare":
+            for name, setting in SETTINGS.items():
+                assert words_of(setting.metadata["doc"]) in shown, name
+            assert "seed:int=0," in shown
         if path.startswith("bandit_gym.agents") and not path.endswith("Warning"):
             for name in inspect.signature(value).parameters:
                 assert re.search(rf"[(,*]{name}[:=,)]", shown), (path, name)

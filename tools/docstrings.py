@@ -1,9 +1,12 @@
 """Fits docstrings, which are plain text for `help` and `bandit-gym list`, to the API reference."""
 
+import inspect
 import re
 from typing import Any
 
 import griffe
+
+import bandit_gym
 
 CODE_OR_MARKUP = re.compile(r"(`[^`]*`)|([*|\[<])")
 ENV_HEADING = re.compile(r"\n(?=(?:Actions|Observations|Rewards|End|Info): )")
@@ -25,6 +28,20 @@ class PlainDocstrings(griffe.Extension):
             obj.docstring = None  # each page has its own opening
         elif obj.docstring:
             obj.docstring.value = "\n\n".join(map(as_markdown, obj.docstring.value.split("\n\n")))
+
+    def on_package(self, *, pkg: griffe.Module, **_: Any) -> None:
+        """`compare` gets its parameters and their descriptions only when it is imported."""
+        compare, settings = pkg["api.compare"], pkg["race.plan.settings.Settings"]
+        compare.parameters = griffe.Parameters()
+        for name, each in inspect.signature(bandit_gym.compare).parameters.items():
+            kind = griffe.ParameterKind[each.kind.name.lower()]
+            default = None if each.default is each.empty else repr(each.default)
+            annotation = settings[name].annotation
+            compare.parameters.add(
+                griffe.Parameter(name, annotation=annotation, kind=kind, default=default)
+            )
+        compare.docstring.value = inspect.getdoc(bandit_gym.compare)
+        self.on_instance(obj=compare)
 
     def on_class(self, *, cls: griffe.Class, **_: Any) -> None:
         """Show an agent's name, and only the members that a user may count on."""

@@ -19,7 +19,11 @@ TESTS = 12
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    shared.add_env(parser, f"{DEFAULT_ENV}; or Bandit-GaussianPrior-v0", "n_arms=10")
+    shared.add_flags(
+        parser,
+        env=f"the task (default: {DEFAULT_ENV}; or Bandit-GaussianPrior-v0)",
+        env_kwargs="the env's arguments, as in n_arms=10",
+    )
     parser.add_argument(
         "--steps",
         type=shared.count,
@@ -33,15 +37,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="posteriors, with the true regret as the training signal (the default); or counts,"
         " with only the rewards that were paid",
     )
-    shared.add_seed(parser)
-    shared.add_out(parser)
+    shared.add_flags(parser, "horizon", "seed", out=shared.OUT_HELP)
 
 
 def run(options: argparse.Namespace) -> int:
-
     from bandit_gym.agents.meta.plan import plan_training
 
-    env_kwargs = shared.assignments("--env-kwargs", options.env_kwargs)
+    env_kwargs = shared.assignments("--env-kwargs", options.env_kwargs or ())
     env = options.env or DEFAULT_ENV
     plan = plan_training(
         env, env_kwargs, options.horizon, options.steps, options.seed, options.learn_from

@@ -2,13 +2,17 @@
 
 import argparse
 import itertools
+import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import MISSING
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from bandit_gym.arguments import literal_or_text
 from bandit_gym.errors import InputError
+from bandit_gym.race.plan.settings import SETTINGS, flag_of
 
 
 def count(text: str) -> int:
@@ -21,40 +25,42 @@ def count(text: str) -> int:
         return int(float(text))
 
 
-def add_env(parser: argparse.ArgumentParser, default: str, example: str) -> None:
-    parser.add_argument("--env", metavar="ID", help=f"the task (default: {default})")
-    parser.add_argument(
-        "--env-kwargs",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="NAME=VALUE",
-        help=f"the env's arguments, as in {example}",
-    )
-    parser.add_argument(
-        "--horizon", type=count, metavar="N", help="pulls in a run (default: the env's)"
-    )
+PARSERS: dict[Any, Callable[[str], Any]] = {float: float, int: count, os.PathLike: Path}
+OUT_HELP = "the folder to write to (default: a new one under runs/)"
 
 
-def add_seed(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--seed", type=int, default=0, metavar="N", help="decides all that is random (default: 0)"
-    )
+def add_flags(parser: argparse.ArgumentParser, *names: str, **helps: str) -> None:
+    """The flags of these settings of a race. A keyword gives one a help of its own."""
+    for name in (*names, *helps):
+        setting = SETTINGS[name]
+        about = helps.get(name) or setting.metadata["flag_help"].replace("`", "")
+        add = partial(parser.add_argument, flag_of(name), dest=name)
+        default = None if setting.default is MISSING else setting.default
+        if isinstance(default, bool):
+            add(action="store_false" if default else "store_true", help=as_help(about))
+            continue
+        about = as_help(about) + ("" if default is None else f" (default: {default})")
+        add = partial(add, default=default, metavar=setting.metadata["metavar"], help=about)
+        kinds = {get_origin(each) or each for each in get_args(setting.type) or [setting.type]}
+        if Mapping in kinds:
+            add(nargs="+", action="extend")
+        else:
+            add(type=next((PARSERS[kind] for kind in PARSERS if kind in kinds), str))
 
 
-def add_jobs(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--jobs", type=int, metavar="N", help="worker processes (default: one a core)"
-    )
+def as_help(text: str) -> str:
+    """In the style of argparse, which also reads % as a format."""
+    return (text[0].lower() + text[1:]).removesuffix(".").replace("%", "%%")
 
 
-def add_out(parser: argparse.ArgumentParser, use: str = "write to") -> None:
-    parser.add_argument(
-        "--out",
-        type=Path,
-        metavar="DIR",
-        help=f"the folder to {use} (default: a new one under runs/)",
-    )
+def flag_values(options: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """What `add_flags` has read, with NAME=VALUE words as dicts."""
+    return {
+        name: assignments(flag_of(name), getattr(options, name) or ())
+        if "=" in SETTINGS[name].metadata["metavar"]
+        else getattr(options, name)
+        for name in names
+    }
 
 
 def assignments(option: str, words: Iterable[str]) -> dict[str, Any]:

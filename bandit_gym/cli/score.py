@@ -13,8 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "agent", metavar="AGENT", help='a name or a class, as in moss or "my_agent.py:Mine(c=2)"'
     )
-    shared.add_jobs(parser)
-    shared.add_out(parser)
+    shared.add_flags(parser, "jobs", out=shared.OUT_HELP)
 
 
 def run(options: argparse.Namespace) -> int:

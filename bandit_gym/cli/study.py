@@ -11,9 +11,7 @@ from bandit_gym.studies import STUDIES
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help=f"all, or one of {', '.join(STUDIES)}")
-    shared.add_seed(parser)
-    shared.add_jobs(parser)
-    shared.add_out(parser)
+    shared.add_flags(parser, "seed", "jobs", out=shared.OUT_HELP)
 
 
 def run(options: argparse.Namespace) -> int:

@@ -5,34 +5,35 @@ from typing import Any
 
 from bandit_gym.arguments import literal_or_text
 from bandit_gym.race.plan.defaults import chosen_arguments
-from bandit_gym.race.plan.sweep import RULES
+from bandit_gym.race.plan.settings import STORED, flag_of
 
 
 def command_for(experiment: dict[str, Any]) -> str:
     """A shell command or, if the race had objects or labels of its own, a call of `compare`."""
     texts = {agent["label"]: agent["text"] for agent in experiment["agents"]}
-    settings = {name: experiment[name] for name in ("horizon", "runs", "rl_runs", "seed")}
-    settings = {name: value for name, value in settings.items() if value is not None}
-    settings |= {
-        name: experiment[name] for name in RULES if experiment[name] not in (None, RULES[name])
+    env, stored = experiment["env"], experiment | {"env_kwargs": chosen_arguments(experiment)}
+    settings = {
+        name: stored[name]
+        for name, each in STORED.items()
+        if name == "seed" or (name != "env" and stored[name] not in (None, {}, each.default))
     }
-    if experiment["checkpoints"] != "linear":
-        settings["checkpoints"] = experiment["checkpoints"]
-    env, env_kwargs, sweep = experiment["env"], chosen_arguments(experiment), experiment["sweep"]
-    has_objects = any(str(each).startswith("<") for each in (env, *env_kwargs.values()))
-    if has_objects or any(label != text for label, text in texts.items()):
+    has_objects = any(str(each).startswith("<") for each in (env, *stored["env_kwargs"].values()))
+    lacks_a_flag = any(STORED[name].metadata["metavar"] is None for name in settings)
+    if has_objects or lacks_a_flag or any(label != text for label, text in texts.items()):
         agents = {label: text or "<your object>" for label, text in texts.items()}
-        keywords = {"env_kwargs": env_kwargs, "sweep": sweep, "problem": experiment["problem"]}
-        given = settings | {name: value for name, value in keywords.items() if value}
-        arguments = ", ".join(f"{name}={value!r}" for name, value in given.items())
+        arguments = ", ".join(f"{name}={value!r}" for name, value in settings.items())
         return f"bandit_gym.compare({env!r}, {agents!r}, {arguments})"
     words = ["bandit-gym", "train", "--env", env, "--agents", *texts]
-    for option, values in (("--env-kwargs", env_kwargs), ("--sweep", sweep)):
-        if values:
-            words += [option, *(f"{name}={as_typed(value)}" for name, value in values.items())]
     for name, value in settings.items():
-        words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+        words += [flag_of(name), *as_words(value)]
     return shlex.join(words)
+
+
+def as_words(value: object) -> list[str]:
+    """What follows a flag."""
+    if isinstance(value, dict):
+        return [f"{name}={as_typed(each)}" for name, each in value.items()]
+    return [] if isinstance(value, bool) else [str(value)]
 
 
 def as_typed(value: object) -> str:

@@ -20,7 +20,7 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 
 from bandit_gym.engine.measures import Measure
 from bandit_gym.files import drafted
-from bandit_gym.race.plan.sweep import RULES
+from bandit_gym.race.plan.settings import RULES
 from bandit_gym.race.results.standings import rows_by_name
 from bandit_gym.race.results.tables import Tables
 from bandit_gym.race.store.folder import safe_name

@@ -30,10 +30,11 @@ class AgentRuns:
         self, race: Race, entry: Entry, store: BatchStore | None, shares_files: bool = True
     ) -> None:
         self.entry, self.merged = entry, MergedRuns(entry, race)
-        spec = RunSpec(entry.name, entry.task, entry.agent, race.seed, race.goal, race.checkpoints)
+        seed, checkpoints = race.settings.seed, race.settings.checkpoints
+        spec = RunSpec(entry.name, entry.task, entry.agent, seed, race.goal, checkpoints)
         self.store, self.saved = store, store.saved_runs(entry.name) if store else None
-        self.work = Work(spec, race.record, race.run_curves, self.saved, shares_files)
-        self.compiled = self.needs_trial = race.compile and entry.compiles
+        self.work = Work(spec, race.settings.record, race.run_curves, self.saved, shares_files)
+        self.compiled = self.needs_trial = race.settings.compile and entry.compiles
         self.failure: str | None = None
         self.rounds_under_way: dict[range, int] = {}
         self.bundle_size = 1

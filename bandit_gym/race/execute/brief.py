@@ -19,7 +19,7 @@ def executor_for(race: Race, jobs: int | None) -> Executor:
 
 def is_brief(race: Race) -> bool:
     # Users' code always gets a worker, so that a crash in it ends no more than its own runs.
-    if not race.compile or not all(map(is_built_in, race.entries)):
+    if not race.settings.compile or not all(map(is_built_in, race.entries)):
         return False
     if sum(map(likely_seconds, race.entries)) > WORKERS_START_SECONDS:
         return False

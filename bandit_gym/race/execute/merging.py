@@ -19,7 +19,7 @@ class MergedRuns:
     def __init__(self, entry: Entry, race: Race) -> None:
         self.entry, measures = entry, race.measures
         self.measures = measures
-        self.checkpoints = checkpoints_for(entry.task.problem, race.checkpoints)
+        self.checkpoints = checkpoints_for(entry.task.problem, race.settings.checkpoints)
         self.runs_in = self.runs_merged = 0
         self.early: dict[int, Batch] = {}
         self.finals = {each.name: np.empty(entry.runs) for each in measures if not each.is_share}

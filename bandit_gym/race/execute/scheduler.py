@@ -67,7 +67,7 @@ class Scheduler:
         ]
         self.running: dict[Future[Any], Job] = {}
         self.warnings = WarningSummary()
-        self.may_compile = race.compile
+        self.may_compile = race.settings.compile
         self.seconds: dict[type, float] = defaultdict(float)
 
     def play(self) -> list[AgentRuns]:

@@ -2,15 +2,13 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
-from bandit_gym.arguments import by_name, flag, one_of, whole
+from bandit_gym.arguments import by_name
 from bandit_gym.engine.goals import Goal, measures_of
 from bandit_gym.engine.measures import Measure
-from bandit_gym.engine.runner import SPACINGS
-from bandit_gym.engine.seeds import MAX_SEED
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Agent, Problem
 from bandit_gym.race.plan import limits
@@ -22,13 +20,8 @@ from bandit_gym.race.plan.environment import make_task, name_of
 from bandit_gym.race.plan.identity import code_hash
 from bandit_gym.race.plan.rules import DEFAULT_CAP, given_rules, goal_of, set_rules
 from bandit_gym.race.plan.run_curves import has_room_for_curves
-from bandit_gym.race.plan.sweep import (
-    RULES,
-    RUN_SETTINGS,
-    changes_task,
-    checked_sweep,
-    grid,
-)
+from bandit_gym.race.plan.settings import RULES, Settings, takes
+from bandit_gym.race.plan.sweep import RUN_SETTINGS, changes_task, checked_sweep, grid
 from bandit_gym.tasks.base import Task
 
 DEFAULT_RL_RUNS = 8
@@ -37,22 +30,18 @@ OTHER_COLUMNS = ("agent", "run", "runs", "name", "bound", "seconds", "seed", "in
 
 @dataclass(frozen=True)
 class Race:
+    settings: Settings
+    """As checked, with the numbers of runs filled in."""
     env: str
+    """The env's name."""
     env_kwargs: dict[str, Any]
     env_defaults: dict[str, Any]
     """Those of the env's arguments that are not swept."""
-    problem: Problem | None
     sweep: dict[str, list[Any]]
     entries: list[Entry]
-    runs: int
-    rl_runs: int
-    seed: int
-    record: bool
-    compile: bool
     goal: Goal
     measures: tuple[Measure, ...]
     notes: list[str]
-    checkpoints: str
     keeps_curves: bool
 
     @property
@@ -66,38 +55,22 @@ class Race:
         return "\n".join(dict.fromkeys(filter(None, (e.task.reading for e in self.entries))))
 
 
-def plan_race(
-    env: Any,
-    agents: Any = None,
-    *,
-    env_kwargs: Mapping[str, Any] | None = None,
-    horizon: int | None = None,
-    runs: int | None = None,
-    rl_runs: int | None = None,
-    seed: int = 0,
-    sweep: Mapping[str, Any] | None = None,
-    problem: Problem | None = None,
-    record: bool = False,
-    compile: bool = True,
-    checkpoints: str = "linear",
-    **rules: Any,
-) -> Race:
+def plan(settings: Settings) -> Race:
     """Check every setting, build the task and the agents, and let each agent refuse the task."""
-    seed = whole("seed", seed, least=0, most=MAX_SEED)
-    checkpoints = one_of("checkpoints", checkpoints, SPACINGS)
-    given, sweep = by_name("env_kwargs", env_kwargs), checked_sweep(sweep)
+    settings = settings.checked()
+    env, agents, horizon = settings.env, settings.agents, settings.horizon
+    given, sweep = by_name("env_kwargs", settings.env_kwargs), checked_sweep(settings.sweep)
     if horizon is not None and given.setdefault("horizon", horizon) != horizon:
         raise InputError(f"the horizon is given twice, as {horizon} and {given['horizon']}")
-    rules = given_rules(RULES | rules, sweep)
+    rules = given_rules(settings, sweep)
     is_default_horizon = given.get("horizon") is None and not {"horizon", "env.horizon"} & {*sweep}
     cap = {"horizon": DEFAULT_CAP} if is_default_horizon and "delta" in {*rules, *sweep} else {}
-    tasks = swept_tasks(env, given | cap, sweep, problem, rules)
+    tasks = swept_tasks(env, given | cap, sweep, settings.problem, rules)
     given.pop("horizon", None)
     goal = goal_of(tasks)
     largest = max(tasks, key=work_of_a_run)
-    runs = default_runs(largest) if runs is None else whole("runs", runs, most=limits.MAX_RUNS)
-    rl_runs = min(runs, DEFAULT_RL_RUNS) if rl_runs is None else rl_runs
-    rl_runs = whole("rl_runs", rl_runs, most=limits.MAX_RUNS)
+    runs = settings.runs or default_runs(largest)
+    rl_runs = settings.rl_runs or min(runs, DEFAULT_RL_RUNS)
     agents, notes = default_agents(largest, tasks) if agents is None else (agents, [])
     entrants = list(entrants_of(agents, sweep))
     limits.require_room(len(tasks) * len(entrants))
@@ -112,18 +85,20 @@ def plan_race(
     for name, count in Counter(entry.name for entry in entries).most_common(1):
         if count > 1:
             raise InputError(f"two settings would both be named {name!r}; give them other labels")
-    require_room_for(entries, flag("record", record))
+    require_room_for(entries, settings.record)
     for entry in entries:
         probe(entry.label, entry.agent, entry.task)
     notes += duration_notes(entries) if is_default_horizon else []
-    settings = runs, rl_runs, seed, record, flag("compile", compile)
     measures = shared_measures(goal, tasks)
-    curves = checkpoints, has_room_for_curves(entries, checkpoints, measures)
+    keeps_curves = has_room_for_curves(entries, settings.checkpoints, measures)
     defaults = {name: each for name, each in defaults_of(env).items() if f"env.{name}" not in sweep}
-    name = name_of(env)
+    settings = replace(settings, runs=runs, rl_runs=rl_runs)
     return Race(
-        name, given, defaults, problem, sweep, entries, *settings, goal, measures, notes, *curves
+        settings, name_of(env), given, defaults, sweep, entries, goal, measures, notes, keeps_curves
     )
+
+
+plan_race = takes(Settings)(plan)
 
 
 def shared_measures(goal: Goal, tasks: Iterable[Task]) -> tuple[Measure, ...]:

@@ -16,18 +16,18 @@ from bandit_gym.errors import InputError
 from bandit_gym.protocol import DYNAMIC_REGRET, checked_feedback
 from bandit_gym.race.plan.entry import sample_gaps
 from bandit_gym.race.plan.limits import MAX_RECORDED, refuse_past
-from bandit_gym.race.plan.sweep import INSTANT, RULES
+from bandit_gym.race.plan.settings import RULES, Settings
 from bandit_gym.tasks.base import Difference, Task
 
 DEFAULT_CAP = 10**7
 
 
-def given_rules(settings: dict[str, Any], sweep: dict[str, list[Any]]) -> dict[str, Any]:
-    """Those of the settings that differ from their defaults."""
-    is_random = settings["random_delay"] or "random_delay" in sweep
-    checked_feedback(*(settings[name] for name in INSTANT))
-    one_of("goal", settings["goal"], ("regret", "best-arm"))
-    given = {name: value for name, value in settings.items() if value != RULES[name]}
+def given_rules(settings: Settings, sweep: dict[str, list[Any]]) -> dict[str, Any]:
+    """Those of the rules that differ from their defaults."""
+    is_random = settings.random_delay or "random_delay" in sweep
+    checked_feedback(settings.update_every, settings.delay, settings.random_delay)
+    one_of("goal", settings.goal, ("regret", "best-arm"))
+    given = {name: value for name in RULES if (value := getattr(settings, name)) != RULES[name]}
     for name in given.keys() & sweep.keys():
         raise InputError(f"{name} is both given and swept; leave one out")
     if is_random and "delay" not in {*given, *sweep}:

@@ -10,11 +10,8 @@ import numpy as np
 from bandit_gym.arguments import by_name
 from bandit_gym.errors import InputError
 from bandit_gym.race.plan.limits import require_room
+from bandit_gym.race.plan.settings import RULES
 
-INSTANT = {"update_every": 1, "delay": 0, "random_delay": False}
-REGRET = {"goal": "regret", "delta": None, "epsilon": 0.0, "threshold": "proven"}
-RULES = INSTANT | REGRET
-"""The fields of `Problem` that the race sets, with their defaults."""
 RUN_SETTINGS = ("horizon", *(name for name in RULES if name != "goal"))
 
 

@@ -12,7 +12,8 @@ from bandit_gym.engine.measures import Measure
 from bandit_gym.inference.intervals import is_above, margin
 from bandit_gym.inference.ranks import ROUNDING, Pairs, compare_pairs, rank_order
 from bandit_gym.protocol import Floats
-from bandit_gym.race.plan.sweep import RULES, cells, changes_task, name_with
+from bandit_gym.race.plan.settings import RULES
+from bandit_gym.race.plan.sweep import cells, changes_task, name_with
 from bandit_gym.race.results.tables import TABLE_NAMES, Tables
 
 MANY_RUNS = 30

@@ -30,8 +30,9 @@ def rematch(
         min(group, key=lambda e: (breaks[e], measure.sign * figures[e])) for group in contested
     ]
     again = [replace(entry, suffix=REMATCH) for entry in winners]
-    fresh = replace(race, entries=again, seed=race.seed ^ (MAX_SEED + 1) // 2, record=False)
-    return replace(fresh, keeps_curves=False), [figures[entry] for entry in winners]
+    settings = replace(race.settings, seed=race.settings.seed ^ (MAX_SEED + 1) // 2, record=False)
+    fresh = replace(race, settings=settings, entries=again, keeps_curves=False)
+    return fresh, [figures[entry] for entry in winners]
 
 
 def breaks_delta(merged: MergedRuns) -> bool:
@@ -43,4 +44,4 @@ def breaks_delta(merged: MergedRuns) -> bool:
 def winners_table(race: Race, won_with: list[float], fresh: Sequence[MergedRuns]) -> pd.DataFrame:
     """The summary on fresh seeds, with the figure that won the sweep as `in_sweep`."""
     table = stack([columns_of(each)["summary"] for each in fresh], fresh, race.sweep)
-    return table.assign(seed=race.seed, in_sweep=won_with)
+    return table.assign(seed=race.settings.seed, in_sweep=won_with)

@@ -20,9 +20,10 @@ from bandit_gym.race.execute.batch import Batch
 from bandit_gym.race.plan.defaults import is_same
 from bandit_gym.race.plan.entry import Entry
 from bandit_gym.race.plan.race import Race
+from bandit_gym.race.plan.settings import STORED
 from bandit_gym.race.results.winners import REMATCH
 from bandit_gym.race.store.folder import Folder
-from bandit_gym.race.store.manifest import FIXED_SETTINGS, FORMAT
+from bandit_gym.race.store.manifest import FORMAT
 from bandit_gym.race.store.table_files import (
     BOARDS,
     MANIFEST,
@@ -99,7 +100,7 @@ def extended_race(folder: Folder, new: Manifest, can_replay: bool) -> Manifest |
 
 def other_setting(old: Manifest, new: Manifest, by_hashes: bool) -> str | None:
     """Why no run of `old` can count in `new`."""
-    for name in FIXED_SETTINGS:
+    for name in (name for name, each in STORED.items() if each.metadata["stored"] == "fixed"):
         if name == "env_kwargs":
             if reason := other_argument(old, new):
                 return reason

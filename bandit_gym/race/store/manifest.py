@@ -16,24 +16,13 @@ from bandit_gym.engine.runner import checkpoints_for
 from bandit_gym.jit.fingerprint import fingerprint
 from bandit_gym.race.plan.identity import code_hash
 from bandit_gym.race.plan.race import Race
-from bandit_gym.race.plan.sweep import RULES
+from bandit_gym.race.plan.settings import RULES, STORED
 from bandit_gym.race.results.tables import about_task
 from bandit_gym.source import source_hash
 
 FORMAT = 3
 PACKAGES: tuple[str, ...] = ("bandit-gym", "gymnasium", "numpy", "scipy", "numba", "torch")
 PACKAGES += ("stable-baselines3", "sb3-contrib")
-FIXED_SETTINGS: tuple[str, ...] = (
-    "env",
-    "env_kwargs",
-    "problem",
-    "sweep",
-    "horizon",
-    "seed",
-    "record",
-    "checkpoints",
-)
-FIXED_SETTINGS += tuple(RULES)
 AGENT_KEYS = ("label", "name", "text", "swept", "horizon", "runs", "code_hash", "files")
 LARGEST_LISTED = 10_000
 
@@ -43,21 +32,18 @@ def describe(race: Race) -> dict[str, Any]:
     sweeps_horizon = any(name.removeprefix("env.") == "horizon" for name in race.sweep)
     is_one_horizon = len({task.horizon for task in tasks}) == 1 and not sweeps_horizon
     given, defaults = plain(race.env_kwargs), plain(race.env_defaults)
-    return {
-        "format": FORMAT,
+    settings = vars(race.settings) | {
         "env": race.env,
         "env_kwargs": given | {name: defaults[name] for name in defaults if name not in given},
-        "env_defaults": defaults,
-        "problem": race.problem and repr(race.problem),
-        "sweep": plain(race.sweep),
+        "problem": race.settings.problem and repr(race.settings.problem),
+        "sweep": race.sweep,
         "horizon": tasks[0].horizon if is_one_horizon else None,
         **{name: None if name in race.sweep else getattr(tasks[0].problem, name) for name in RULES},
-        "runs": race.runs,
-        "rl_runs": race.rl_runs,
-        "seed": race.seed,
-        "record": race.record,
-        "compile": race.compile,
-        "checkpoints": race.checkpoints,
+    }
+    return {
+        "format": FORMAT,
+        **{name: plain(settings[name]) for name in STORED},
+        "env_defaults": defaults,
         "regret": tasks[0].regret_kind,
         "data_hash": " ".join(dict.fromkeys(task.digest for task in tasks)) or None,
         **({"reading": race.reading} if race.reading else {}),
@@ -71,7 +57,7 @@ def describe(race: Race) -> dict[str, Any]:
                 "swept": plain(each.swept),
                 "horizon": each.task.horizon,
                 "arms": each.task.n_arms,
-                "checkpoints": len(checkpoints_for(each.task.problem, race.checkpoints)),
+                "checkpoints": len(checkpoints_for(each.task.problem, race.settings.checkpoints)),
                 "runs": each.runs,
                 "code_hash": each.code,
                 "files": each.files,
@@ -115,7 +101,7 @@ def plain(value: Any, is_table: bool = False) -> Any:
 
 def require_complete(experiment: Mapping[str, Any]) -> None:
     """Raise a `ValueError` if a key that readers count on is missing."""
-    keys = (*FIXED_SETTINGS, "runs", "rl_runs", "regret", "data_hash", "task_hash", "agents")
+    keys = (*STORED, "regret", "data_hash", "task_hash", "agents")
     keys += ("env_defaults", "versions", "earlier_versions")
     missing = [key for key in keys if key not in experiment] or [
         key for agent in experiment["agents"] for key in AGENT_KEYS if key not in agent

@@ -21,7 +21,7 @@ from typing import Any
 
 from bandit_gym.engine.goals import Regret
 from bandit_gym.race.execute.batch import NO_RUN_CURVES, by_measure
-from bandit_gym.race.plan.sweep import RULES
+from bandit_gym.race.plan.settings import STORED
 from bandit_gym.registry import declarations
 
 CLASS_PATH = re.compile(r"(?<![\w./\\])((?:bandit_gym\.)?agents(?:\.\w+)*):(\w+)")
@@ -29,7 +29,8 @@ FORMAT_1_MEASURES = ("cumulative_regret", "total_reward", "best_arm_share")
 
 
 def migrated_manifest(experiment: dict[str, Any]) -> dict[str, Any]:
-    experiment = experiment | {"checkpoints": experiment.get("checkpoints", "linear")}
+    later = (each for each in STORED.values() if each.metadata["since"] > experiment["format"])
+    experiment = experiment | {each.name: experiment.get(each.name, each.default) for each in later}
     if experiment["format"] > 2:
         return experiment
     experiment["env_defaults"] = {}
@@ -41,7 +42,7 @@ def migrated_manifest(experiment: dict[str, Any]) -> dict[str, Any]:
     if experiment["format"] > 1:
         return experiment
     measures = [asdict(each) for each in Regret.measures if each.name in FORMAT_1_MEASURES]
-    return experiment | RULES | {"measures": measures, "task_hash": None, "earlier_versions": []}
+    return experiment | {"measures": measures, "task_hash": None, "earlier_versions": []}
 
 
 def current_path(path: re.Match[str]) -> str:
