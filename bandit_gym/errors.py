@@ -6,6 +6,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+INSTALL = {
+    "rl": 'pip install "stable-baselines3>=2.7,<2.10"',
+    "cluster": 'pip install "dask[distributed]>=2024.1"',
+}
+"""For each extra. These name its libraries, since bandit-gym on PyPI is another project."""
+
 
 class InputError(ValueError):
     """A setting, table or name is wrong. The message says what to change."""

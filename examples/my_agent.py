@@ -1,4 +1,4 @@
-"""An agent of your own: python train.py --agents examples/my_agent.py:Optimist ucb"""
+"""An agent of your own: bandit-gym train --agents examples/my_agent.py:Optimist ucb"""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""A task of your own: python train.py --env examples/my_task.py:Switch"""
+"""A task of your own: bandit-gym train --env examples/my_task.py:Switch"""
 
 import numpy as np
 

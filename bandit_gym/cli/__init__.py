@@ -13,7 +13,18 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from bandit_gym.cli import advise, check, evaluate, listing, meta_train, report, score, study, train
+from bandit_gym.cli import (
+    advise,
+    check,
+    evaluate,
+    examples,
+    listing,
+    meta_train,
+    report,
+    score,
+    study,
+    train,
+)
 from bandit_gym.cli.interrupts import no_interrupt_lost
 from bandit_gym.errors import AgentError, InputError, did_you_mean, no_exit
 from bandit_gym.files import explained
@@ -28,6 +39,7 @@ COMMANDS = {
     "score": score,
     "meta-train": meta_train,
     "report": report,
+    "examples": examples,
 }
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 

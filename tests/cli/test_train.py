@@ -91,7 +91,7 @@ def test_without_the_rl_extra_the_classics_still_race(tmp_path):
         sys.exit(main("train --runs 2 --horizon 20 --no-compile".split()))
     """
     printed = python(script, cwd=tmp_path)
-    assert printed.count('pip install ".[rl]"') == 1
+    assert printed.count('pip install "stable-baselines3') == 1
     assert "thompson" in printed
 
 

@@ -79,5 +79,5 @@ def test_without_the_extra_it_says_what_to_install(command, monkeypatch):
     monkeypatch.setitem(sys.modules, "stable_baselines3", None)
     status, _, errors = command("meta-train")
     assert status == 2
-    assert 'pip install ".[rl]"' in errors
+    assert 'pip install "stable-baselines3' in errors
     assert list(Path().iterdir()) == []

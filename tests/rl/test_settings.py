@@ -26,7 +26,7 @@ assert not {"torch", "stable_baselines3"} & set(sys.modules)
 
 def test_without_the_library_one_line_says_how_to_add_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "stable_baselines3", None)
-    with pytest.raises(InputError, match=r'^[^\n]*pip install "\.\[rl\]"[^\n]*$'):
+    with pytest.raises(InputError, match=r'^[^\n]*pip install "stable-baselines3[^\n]*$'):
         PPO()
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from bandit_gym.arguments import one_of, whole
 from bandit_gym.engine.seeds import MAX_SEED
-from bandit_gym.errors import InputError
+from bandit_gym.errors import INSTALL, InputError
 from bandit_gym.protocol import BetaPrior, NormalPrior
 from bandit_gym.race.plan.environment import make_task
 from bandit_gym.tasks.streams import scramble
@@ -76,8 +76,6 @@ def plan_training(
     seed = whole("seed", seed, least=0, most=MAX_SEED)
     one_of("--learn-from", learn_from, ("posteriors", "counts"))
     if importlib.util.find_spec("stable_baselines3") is None:
-        raise InputError(
-            'meta-training needs stable-baselines3: run pip install ".[rl]" in the clone'
-        )
+        raise InputError(f"meta-training needs stable-baselines3: run {INSTALL['rl']}")
     tasks = env, arguments, problem.n_arms, horizon, problem.sigma, problem.prior
     return MetaPlan(*tasks, seed, n_envs, updates, learn_from)

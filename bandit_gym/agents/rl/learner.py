@@ -12,7 +12,7 @@ from bandit_gym.agents.checks import known_horizon
 from bandit_gym.agents.rl.isolation import isolated
 from bandit_gym.agents.rl.overrides import Settings, checked, merged
 from bandit_gym.arguments import one_of
-from bandit_gym.errors import InputError
+from bandit_gym.errors import INSTALL, InputError
 from bandit_gym.protocol import Problem
 
 HORIZON = needs.horizon("anytime-ucb")
@@ -26,9 +26,7 @@ class OnlineLearner(ABC):
 
     def __init__(self, *, preset: str = "bandit", **overrides: Any) -> None:
         if importlib.util.find_spec("stable_baselines3") is None:
-            raise InputError(
-                f'{self.algorithm} needs stable-baselines3: run pip install ".[rl]" in the clone'
-            )
+            raise InputError(f"{self.algorithm} needs stable-baselines3: run {INSTALL['rl']}")
         self.preset = one_of("preset", preset, ("bandit", "library"))
         self.overrides = checked(self.algorithm, overrides)
 

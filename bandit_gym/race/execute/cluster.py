@@ -13,7 +13,7 @@ from multiprocessing.pool import ThreadPool
 from typing import Any, Self
 
 from bandit_gym.engine.runner import Report
-from bandit_gym.errors import InputError
+from bandit_gym.errors import INSTALL, InputError
 from bandit_gym.race.execute.cluster_side import host, software
 from bandit_gym.race.execute.executors import MAX_JOBS, Executor, RemoteExecutor, job_count
 from bandit_gym.race.execute.pickling import pack
@@ -112,9 +112,7 @@ def connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError(
-            '--cluster needs Dask: run pip install ".[cluster]" in the clone'
-        ) from None
+        raise InputError(f"--cluster needs Dask: run {INSTALL['cluster']}") from None
     advice = "give the address that dask scheduler prints, as in tcp://127.0.0.1:8786"
     if not address.strip():
         raise InputError(f"the cluster's address is empty; {advice}")

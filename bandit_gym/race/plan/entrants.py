@@ -13,7 +13,7 @@ from typing import Any
 from bandit_gym.arguments import copy_for_a_run
 from bandit_gym.engine.outside_state import outside_state_kept
 from bandit_gym.engine.runner import Runner, RunSpec
-from bandit_gym.errors import CannotPlay, InputError, no_exit
+from bandit_gym.errors import INSTALL, CannotPlay, InputError, no_exit
 from bandit_gym.protocol import Agent
 from bandit_gym.race.plan.agent_text import parse_agent, require_methods
 from bandit_gym.race.plan.rules import goal_of
@@ -47,7 +47,7 @@ def default_agents(task: Task, tasks: Iterable[Task]) -> tuple[list[str], list[s
         return agents, []
     listed = f"{', '.join(learners[:-1])} and {learners[-1]}"
     if importlib.util.find_spec("stable_baselines3") is None:
-        return agents, [f'To race {listed} too, run this in the clone: pip install ".[rl]"']
+        return agents, [f"To race {listed} too, run {INSTALL['rl']}"]
     if task.horizon > LONGEST_RL_HORIZON:
         return agents, [
             f"{listed} are slow, so past {LONGEST_RL_HORIZON:,} pulls they race only if you name"
