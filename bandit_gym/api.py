@@ -27,8 +27,8 @@ from bandit_gym.race.store.manifest import describe
 from bandit_gym.race.store.run_curves import StoredRunCurves, write_run_curves
 from bandit_gym.race.store.table_files import read_tables, write_tables
 from bandit_gym.report.choices import checked_choices
-from bandit_gym.report.lead import leads_in_words
 from bandit_gym.report.progress import race_progress
+from bandit_gym.report.terminal import ranking_as_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,7 +36,10 @@ if TYPE_CHECKING:
 
 
 class Results(Tables):
-    """A race's tables: `summary`, `runs`, `curves`, `progress` and `arms`, as DataFrames."""
+    """A race's tables: `summary`, `runs`, `curves`, `progress` and `arms`, as DataFrames.
+
+    Printing it shows the ranking and the verdict, as `bandit-gym train` does.
+    """
 
     @property
     def standings(self) -> pd.DataFrame:
@@ -116,7 +119,7 @@ class Results(Tables):
             write_run_curves(whole, path)
 
     def __repr__(self) -> str:
-        return "\n".join([*leads_in_words(self), self.summary.to_string(index=False)])
+        return ranking_as_text(self)
 
     def _repr_html_(self) -> str:
         from bandit_gym.report.race_notebook import race_as_html

@@ -37,9 +37,9 @@ def test_blend_forecasts(example, real_data):
 
 
 def test_my_task(example):
-    rows = example("my_task.py").splitlines()[1:]
+    printed = example("my_task.py")
     # ETC commits before the swap, and never looks back.
-    assert [row.split()[0] for row in rows] == ["ucb", "etc"]
+    assert "ucb is ahead of every other agent" in printed
 
 
 @needs_rl

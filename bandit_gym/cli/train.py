@@ -65,13 +65,10 @@ def run(options: argparse.Namespace) -> int:
 
 
 def show_table(results: "Results") -> None:
-    from rich.console import Console
-
-    from bandit_gym.report.terminal import ranking
+    from bandit_gym.report.terminal import print_ranking
 
     print()
-    console = Console(width=None if sys.stdout.isatty() else 200)
-    console.print(ranking(results, console.width))
+    print_ranking(results)
 
 
 def show_files(out: Path) -> None:

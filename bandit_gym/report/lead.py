@@ -4,10 +4,9 @@ import math
 from typing import Any, TypeAlias
 
 from bandit_gym.engine.measures import Measure
-from bandit_gym.race.results.standings import by_task, rows_by_label
+from bandit_gym.race.results.standings import rows_by_label
 from bandit_gym.race.results.tables import ENDS, Tables
 from bandit_gym.report.answers import remarks
-from bandit_gym.report.headline import headline
 from bandit_gym.report.ranking import has_interval, with_intervals
 from bandit_gym.report.text import one_line, to_same_place
 
@@ -46,14 +45,6 @@ def lead_in_words(tables: Tables) -> list[str]:
         elif above and not row[measure.low] > 0:
             lines.append(f"For {', '.join(above)} the interval is above 0, by {CLOSE_CALL}.")
     return [*lines, *tables.about(measure).get("notes", [])]
-
-
-def leads_in_words(tables: Tables) -> list[str]:
-    """The same for any race. In a sweep, each task's lines follow its headline."""
-    tasks = by_task(tables) if tables.lead or tables.doubts else []
-    if len(tasks) == 1:
-        return lead_in_words(tasks[0])
-    return [line for task in tasks for line in (headline(task.experiment), *lead_in_words(task))]
 
 
 def verdict(tables: Tables, measure: Measure) -> str:

@@ -1,10 +1,13 @@
 """The ranking in the terminal. Users' words go in as `Text`, in which Rich reads no markup."""
 
+import io
+import sys
 from collections.abc import Iterator
+from typing import Any
 
 from rich import box
 from rich.cells import cell_len
-from rich.console import Group, JustifyMethod, RenderableType
+from rich.console import Console, Group, JustifyMethod, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -16,7 +19,19 @@ from bandit_gym.report.ranking import directions, ranking_cells, verdicts
 from bandit_gym.report.text import distinct, one_line
 from bandit_gym.report.winners import winners_in_words
 
-ARMS_SHOWN = 3
+ARMS_SHOWN, WIDTH_IN_A_FILE = 3, 200
+
+
+def print_ranking(tables: Tables, **options: Any) -> None:
+    """The options are those of Rich's `Console`."""
+    is_terminal = sys.stdout is not None and sys.stdout.isatty()
+    console = Console(width=None if is_terminal else WIDTH_IN_A_FILE, **options)
+    console.print(ranking(tables, console.width))
+
+
+def ranking_as_text(tables: Tables) -> str:
+    print_ranking(tables, file=(text := io.StringIO()), color_system=None, force_jupyter=False)
+    return "\n".join(map(str.rstrip, text.getvalue().splitlines()))
 
 
 def ranking(tables: Tables, width: int) -> Group:

@@ -112,6 +112,16 @@ def test_train_py_shows_progress_bars_in_a_terminal(tmp_path):
     assert b"100%" in shown
 
 
+def test_printed_results_are_what_the_terminal_shows(command):
+    table = ROOT / "tests/gain/tables/uneven_totals.csv"
+    words = "train --agents etc greedy --runs 3 --horizon 20 --no-compile --out out --data"
+    printed = command(*words.split(), table)[1]
+    shown = str(bandit_gym.load("out"))
+    assert shown in "\n".join(map(str.rstrip, printed.splitlines()))
+    for text in ("Doubt: ", "Ranked by regret", "no agent or setting is named"):
+        assert text in shown
+
+
 def test_list_names_every_env_and_agent(command):
     status, printed, _ = command("list")
     assert status == 0

@@ -14,7 +14,7 @@ import bandit_gym
 from bandit_gym import DataWarning, InputError
 from bandit_gym.race.plan.race import plan_race
 from bandit_gym.race.results.tables import interval_over_runs
-from bandit_gym.report.lead import lead_in_words, leads_in_words
+from bandit_gym.report.lead import lead_in_words
 from bandit_gym.report.terminal import ranking
 from bandit_gym.report.text import to_same_place
 
@@ -89,7 +89,7 @@ def test_the_terminal_leads_with_the_gain_after_load(results, width):
 
 
 def test_printed_results_lead_with_the_verdict(results):
-    assert repr(results).startswith("This table ")
+    assert repr(results).splitlines()[1].startswith("This table ")
     assert results._repr_html_().index("This table ") < results._repr_html_().index("<table")
 
 
@@ -138,7 +138,7 @@ def test_a_small_end_of_an_interval_keeps_its_sign():
 def test_a_large_table_gets_the_runs_that_an_interval_needs():
     def runs(means):
         kwargs = {"data": AB_TABLE, "means": means, "horizon": 10**6, "plan": [2, 2, 1]}
-        return plan_race("Bandit-Data-v0", ["etc"], env_kwargs=kwargs).runs
+        return plan_race("Bandit-Data-v0", ["etc"], env_kwargs=kwargs).settings.runs
 
     assert (runs("observed"), runs("shrunk")) == (20, 40)
 
@@ -148,7 +148,7 @@ def test_runs_that_may_tie_count_at_their_cap_in_the_default_runs():
     table = {"data": EQUAL.assign(sales=[100, 135]), "successes": "sales"}
     goal = {"env_kwargs": table, "goal": "best-arm", "delta": 0.1}
     tied, apart = (plan_race("Bandit-Data-v0", ["top-two"], epsilon=e, **goal) for e in (0, 1e-6))
-    assert tied.runs < apart.runs
+    assert tied.settings.runs < apart.settings.runs
 
 
 def test_too_few_runs_have_no_interval():
@@ -173,7 +173,7 @@ def test_each_task_of_a_sweep_has_its_own_unit_and_chance(tmp_path):
     sweep |= {"etc.m": [1, 2]}
     shrunk_race(data, ["etc"], sweep=sweep, runs=1, out=tmp_path)
     results = bandit_gym.load(tmp_path)
-    first, second = " ".join(leads_in_words(results)).split("Bandit-Data-v0")[1:]
+    first, second = " ".join(repr(results).split()).split("Bandit-Data-v0")[1:]
     assert CHANCE in first
     assert "gain in 'sales'" in second
     assert "equal is below 0.1%" in second
@@ -189,7 +189,7 @@ def test_an_env_that_is_made_keeps_its_gain():
 
 def test_each_lead_of_a_sweep_names_its_feedback():
     results = shrunk_race(AB_TABLE, ["etc"], sweep={"update_every": [1, 4]}, runs=2)
-    titles = [line for line in leads_in_words(results) if line.startswith("Bandit")]
+    titles = [line for line in repr(results).splitlines() if line.startswith("Bandit")]
     assert ["updates every 4" in title for title in titles] == [False, True]
 
 
