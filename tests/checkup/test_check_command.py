@@ -36,8 +36,8 @@ def test_a_file_that_a_race_would_refuse_is_a_fault(source, words, tmp_path, cap
     [
         ("tompson", "did you mean 'thompson'"),
         ("absent.py:Mine", "there is no file"),
-        ("agents:UBC", "has no class"),
-        ("agents:ETC(n=3)", "no argument 'n'"),
+        ("bandit_gym.agents:UBC", "has no class"),
+        ("bandit_gym.agents:ETC(n=3)", "no argument 'n'"),
         (dict, "not the class"),
         (["ucb", "moss"], "takes one agent"),
         (None, "takes one agent"),

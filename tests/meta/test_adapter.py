@@ -65,8 +65,8 @@ def test_other_envs_are_refused(make):
 
 def test_neither_importing_the_agents_nor_playing_a_policy_loads_torch(saved):
     source = f"""
-        import sys, numpy, agents, agents.rl, agents.meta.agent, bandit_gym
-        agent = agents.meta.agent.Meta({str(saved)!r})
+        import sys, numpy, bandit_gym.agents.rl
+        agent = bandit_gym.agents.Meta({str(saved)!r})
         problem = bandit_gym.Problem(n_arms=2, horizon=9, reward_range=(0, 1))
         agent.reset(problem, numpy.random.default_rng(0))
         agent.act(0)

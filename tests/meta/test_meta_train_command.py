@@ -50,7 +50,7 @@ def test_it_learns_to_beat_thompson(command, monkeypatch, env, source, classics)
     closing = parse(shlex.split(output.splitlines()[-1].removeprefix("Race it:"))[1:])
     assert (closing.env, closing.env_kwargs) == (env, ["n_arms=3", "horizon=10"])
     assert closing.agents[1:] == classics
-    assert parse_agent(closing.agents[0].replace("meta", "agents.meta.agent:Meta")).build().policy
+    assert parse_agent(closing.agents[0].replace("meta", "bandit_gym.agents:Meta")).build().policy
 
 
 @pytest.mark.parametrize(

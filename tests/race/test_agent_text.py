@@ -45,7 +45,7 @@ def test_a_file_may_lie_in_any_folder(tmp_path):
         ("doubling(moss, schedule=squaring)", "needs quotes"),
         ("etc(m=__import__('os').getpid())", "neither a Python literal"),
         ("pathlib:Path('x')", "not an agent"),
-        ("agents:Tompson", "did you mean 'Thompson'"),
+        ("bandit_gym.agents:Tompson", "did you mean 'Thompson'"),
         ("absent.py:Mine", "no file 'absent.py'"),
         ("absent:Mine", "no module 'absent'"),
         ("mine.py", "there is no file"),
