@@ -10,8 +10,8 @@ from scipy.special import rel_entr
 from support import feed, gym_loop, make, race, ready
 
 from bandit_gym import CannotPlay
-from bandit_gym.agents import horizon_ucb
 from bandit_gym.agents.fast.rivals import count_rivals
+from bandit_gym.agents.stochastic import horizon_ucb
 from bandit_gym.agents.stochastic.horizon_ucb import HorizonUCB
 from bandit_gym.studies.study import excess
 
@@ -30,7 +30,7 @@ def test_gaussian_indices_worked_on_paper():
     # The means 8 and 0 have variance 16, so the prior is 4/16 of a pull, and pays 4.
     first = 17 / 2.25 + 2 * math.sqrt(2 * math.log(1 + 100 / (4.5 * (1 + 5**0.5 / 3))) / 2.25)
     second = 1 / 1.25 + 2 * math.sqrt(2 * math.log(1 + 100 / (2.5 * 2)) / 1.25)
-    assert [agent.indices.value(arm) for arm in (0, 1)] == pytest.approx([first, second])
+    assert [agent.argmax.value(arm) for arm in (0, 1)] == pytest.approx([first, second])
 
 
 def test_cautious_indices_worked_on_paper():
@@ -41,7 +41,7 @@ def test_cautious_indices_worked_on_paper():
     rivals = 1 + (1.075 / 2.075) ** 0.5
     first = 16.3 / 2.075 + 2 * math.sqrt(2 * math.log(1 + 200 / (2.075 * rivals)) / 2.075)
     second = 0.3 / 1.075 + 2 * math.sqrt(2 * math.log(1 + 200 / (1.075 * 2)) / 1.075)
-    assert [agent.indices.value(arm) for arm in (0, 1)] == pytest.approx([first, second])
+    assert [agent.argmax.value(arm) for arm in (0, 1)] == pytest.approx([first, second])
 
 
 def test_bounded_indices_solve_the_coins_divergence():
@@ -56,7 +56,7 @@ def test_bounded_indices_solve_the_coins_divergence():
         def slack(q, p=p, budget=level / count):
             return rel_entr(p, q) + rel_entr(1 - p, 1 - q) - budget
 
-        assert agent.indices.value(arm) == pytest.approx(brentq(slack, p, 1 - 1e-12))
+        assert agent.argmax.value(arm) == pytest.approx(brentq(slack, p, 1 - 1e-12))
 
 
 @pytest.mark.parametrize("prior_pulls", [0.01, 1.5])

@@ -27,7 +27,7 @@ def test_the_leaderboard_chooses_as_a_scan_does(n_arms, changes):
     board, values = CachedArgmax(n_arms), np.full(n_arms, math.inf)
     ours, plain = np.random.default_rng(0), np.random.default_rng(0)
     for arm, value in changes:
-        chosen = board.choose(ours)
+        chosen = board.choose(None, ours)
         assert chosen == best_of(values, plain)
         arm = chosen if not 0 <= arm < n_arms else arm
         values[arm] = value

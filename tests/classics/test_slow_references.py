@@ -38,7 +38,7 @@ def test_robust_ucb_truncates_every_reward_afresh_in_every_round(a, u):
                 bonus = 4 * u ** (1 / (1 + a)) * (level / len(rewards)) ** (a / (1 + a))
                 indices.append(np.where(rewards <= limits, rewards, 0).mean() + bonus)
                 ever_cut |= {*rewards[rewards > limits]}
-            np.testing.assert_allclose(agent.indices, indices, rtol=1e-12)
+            np.testing.assert_allclose(agent.argmax.indices, indices, rtol=1e-12)
             assert indices[arm] == pytest.approx(max(indices))
         paid[arm].append(reward)
     assert len(ever_cut) > 3

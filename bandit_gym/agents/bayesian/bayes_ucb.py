@@ -43,6 +43,9 @@ class BayesUCB(RisingIndexAgent):
     def level(self, t: float) -> float:
         return 1 - 1 / max(t, 2)  # in round 1 all arms tie, at any level
 
+    def has_index(self, arm: int) -> bool:
+        return True  # a prior gives one before any reward
+
     def index_at(self, arm: int, level: float) -> float:
         quantile = self.posterior.quantile(arm, level, self.pending[arm])
         return quantile if quantile < math.inf else self.sweep_index(arm)

@@ -3,7 +3,7 @@ import math
 import numpy as np
 
 from bandit_gym.agents.models.variances import SampleVariances
-from bandit_gym.agents.stochastic.index import ScanningAgent
+from bandit_gym.agents.stochastic.index import ArgmaxAgent
 from bandit_gym.protocol import Problem, compiled
 from bandit_gym.registry import register
 
@@ -12,7 +12,7 @@ FIRST_PULLS = 4
 
 @register("normal-thompson", style="pink dashed")
 @compiled
-class NormalThompson(ScanningAgent):
+class NormalThompson(ArgmaxAgent):
     """Thompson sampling for Gaussian arms whose variances are unknown.
 
     After four pulls of each arm, it pulls the largest of
@@ -29,10 +29,12 @@ class NormalThompson(ScanningAgent):
 
     def reset(self, problem: Problem, rng: np.random.Generator) -> None:
         super().reset(problem, rng)
-        self.first_pulls = FIRST_PULLS - 1.0
         self.variances = SampleVariances(problem.n_arms)
         self.is_bounded = problem.reward_range is not None
         self.low, self.high = problem.reward_range or (math.inf, -math.inf)
+
+    def has_index(self, arm: int) -> bool:
+        return bool(self.pulls[arm] >= FIRST_PULLS)
 
     def index(self, arm: int) -> float:
         variance, degrees = self.variances.of(arm), float(self.pulls[arm] - 2)

@@ -6,7 +6,7 @@ import numpy as np
 
 from bandit_gym.agents import needs
 from bandit_gym.agents.checks import changes_expected, known_horizon, optional_whole
-from bandit_gym.agents.stochastic.index import ScanningAgent
+from bandit_gym.agents.stochastic.index import ArgmaxAgent
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Problem, between_rounds
 
@@ -28,15 +28,16 @@ def discount_for(gamma: float | None, changes: int | None, problem: Problem) -> 
     return 1 - math.sqrt(min(changes_expected(changes, problem) / known_horizon(problem), 1)) / 4
 
 
-class ForgettingAgent(ScanningAgent):
+class ForgettingAgent(ArgmaxAgent):
     """`pulls` and `totals` hold what is remembered. An arm with none has an infinite index."""
 
     def reset(self, problem: Problem, rng: np.random.Generator) -> None:
         super().reset(problem, rng)
         self.level = 0.0
 
-    def prepare(self) -> None:
+    def choose(self) -> int:
         self.level = math.log(max(self.pulls.sum() + self.pending.sum(), 1.0))
+        return super().choose()
 
 
 class SlidingWindowAgent(ForgettingAgent):
@@ -61,14 +62,17 @@ class SlidingWindowAgent(ForgettingAgent):
             return horizon
         return max(int(2 * math.sqrt(horizon * math.log(horizon) / changes)), 1)
 
-    def remember(self, arm: int, reward: float) -> None:
-        self.record(arm, reward)
+    def update(
+        self, observation: object, action: int, reward: float, next_observation: object
+    ) -> None:
+        reward = self.note(action, reward)
+        self.record(action, reward)
         place = self.heard % self.window
         if self.heard >= self.window:
             old = self.arms[place]
             self.pulls[old] -= 1
             self.totals[old] = self.totals[old] - self.rewards[place] if self.pulls[old] else 0.0
-        self.arms[place], self.rewards[place] = arm, reward
+        self.arms[place], self.rewards[place] = action, reward
         self.heard += 1
         if self.heard == len(self.arms) < self.window:
             self.grow()

@@ -8,7 +8,7 @@ from bandit_gym.agents.fast.lazy_argmax import LazyArgmax
 from bandit_gym.agents.models.families import family_for
 from bandit_gym.agents.models.linked_lists import LinkedLists
 from bandit_gym.agents.models.pulls import NONE
-from bandit_gym.agents.stochastic.index import RisingIndexAgent
+from bandit_gym.agents.stochastic.index import Argmax, RisingIndexAgent
 from bandit_gym.arguments import flag, number
 from bandit_gym.protocol import Problem, compiled
 from bandit_gym.registry import register
@@ -47,8 +47,8 @@ class GLRKLUCB(RisingIndexAgent):
         self.begin_episode()
         self.floor_level = self.ceiling_level = 1.0
 
-    def start_choosing(self) -> None:
-        self.argmax = LazyArgmax(self.n_arms)  # a restart would leave groups of arms behind
+    def shortcut(self) -> Argmax:
+        return LazyArgmax(self.n_arms)  # a restart would leave groups of arms behind
 
     def begin_episode(self) -> None:
         self.episode += 1
@@ -75,7 +75,7 @@ class GLRKLUCB(RisingIndexAgent):
 
     def choose(self) -> int:
         turn = (self.t - 1) % self.period
-        return int(self.order[turn]) if turn < self.n_arms else self.argmax.choose(self, self.rng)
+        return int(self.order[turn]) if turn < self.n_arms else super().choose()
 
     def update(
         self, observation: object, action: int, reward: float, next_observation: object

@@ -24,7 +24,5 @@ class SWKLUCB(SlidingWindowAgent):
     def index(self, arm: int) -> float:
         return self.family.upper_bound(self.mean(arm), self.level / self.started(arm))
 
-    def update(
-        self, observation: object, action: int, reward: float, next_observation: object
-    ) -> None:
-        self.remember(action, self.family.statistic(reward))
+    def note(self, arm: int, reward: float) -> float:
+        return self.family.statistic(reward)

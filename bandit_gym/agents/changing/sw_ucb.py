@@ -19,8 +19,3 @@ class SWUCB(SlidingWindowAgent):
 
     def index(self, arm: int) -> float:
         return self.mean(arm) + 2 * self.sigma * math.sqrt(0.6 * self.level / self.started(arm))
-
-    def update(
-        self, observation: object, action: int, reward: float, next_observation: object
-    ) -> None:
-        self.remember(action, reward)

@@ -1,6 +1,7 @@
 """`best_of` without the scan, for values that change one at a time."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,13 @@ class CachedArgmax(TournamentTree):
         self.leader = NOBODY
         self.runner_up = math.inf
 
+    def note_pull(self, agent: Any, arm: int) -> None:
+        self.put(arm, agent.index(arm))
+
+    def renew_all(self, agent: Any) -> None:
+        for arm in range(agent.n_arms):
+            self.note_pull(agent, arm)
+
     def put(self, arm: int, value: float) -> None:
         if arm == self.leader and value > self.runner_up:
             self.seat(arm, value)
@@ -32,7 +40,7 @@ class CachedArgmax(TournamentTree):
         self.enter(arm, value)
         self.leader = NOBODY
 
-    def choose(self, rng: np.random.Generator) -> int:
+    def choose(self, agent: Any, rng: np.random.Generator) -> int:
         if self.leader != NOBODY:
             return self.leader
         arm = self.any_winner(rng)

@@ -41,7 +41,7 @@ class LazyArgmax:
         self.holder = 0
         self.ceilings.enter(self.holder, -math.inf)
 
-    def choose(self, agent: Indexed, rng: np.random.Generator) -> int:
+    def choose(self, agent: Any, rng: np.random.Generator) -> int:
         if agent.floor(self.holder) > self.ceilings.top():
             return self.holder
         held = agent.index(self.holder)
@@ -79,13 +79,13 @@ class LazyArgmax:
     def is_in_tree(self, arm: int) -> bool:
         return True
 
-    def note_pull(self, agent: Indexed, arm: int) -> None:
+    def note_pull(self, agent: Any, arm: int) -> None:
         if arm != self.holder:
             self.renew(agent, self.holder)
             self.ceilings.enter(arm, -math.inf)
             self.holder = arm
 
-    def renew_all(self, agent: Indexed) -> None:
+    def renew_all(self, agent: Any) -> None:
         for arm in range(len(self.arms)):
             if self.is_in_tree(arm):
                 self.ceilings.seat(arm, padded(agent.ceiling(arm)))

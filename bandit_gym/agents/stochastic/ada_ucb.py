@@ -4,17 +4,15 @@ import numpy as np
 
 from bandit_gym.agents import needs
 from bandit_gym.agents.checks import known_horizon
-from bandit_gym.agents.fast.lazy_argmax import argmax_for
 from bandit_gym.agents.fast.root_sums import RootSums
-from bandit_gym.agents.models.pulls import NONE
-from bandit_gym.agents.stochastic.index import SampleMeans
+from bandit_gym.agents.stochastic.index import DriftingIndexAgent
 from bandit_gym.protocol import Problem, compiled
 from bandit_gym.registry import register
 
 
 @register("ada-ucb", needs.SUB_GAUSSIAN, needs.horizon(), default=5, style="indigo")
 @compiled
-class AdaUCB(SampleMeans):
+class AdaUCB(DriftingIndexAgent):
     """UCB whose confidence adapts to how many arms are still in contention.
 
     bonus = sigma * sqrt(2 * L(T / H) / pulls), with L(x) = log((x + e) * sqrt(log(x + e)))
@@ -28,7 +26,6 @@ class AdaUCB(SampleMeans):
         super().reset(problem, rng)
         self.horizon = float(known_horizon(problem))
         self.root_sums = RootSums(problem.n_arms, self.horizon)
-        self.argmax = argmax_for(problem.n_arms)
 
     def bonus(self, arm: int) -> float:
         pulls = self.started(arm)
@@ -42,16 +39,7 @@ class AdaUCB(SampleMeans):
     # H only grows, so an idle arm's index only falls: it is its own ceiling.
     floor = ceiling = index
 
-    def act(self, observation: object) -> int:
-        overdue = self.count_overdue()
-        if overdue != NONE:
-            self.root_sums.add_pull(overdue)
-            self.argmax.note_pull(self, overdue)
-        return self.pull(self.argmax.choose(self, self.rng))
-
-    def update(
-        self, observation: object, action: int, reward: float, next_observation: object
-    ) -> None:
-        if self.record(action, reward):
-            self.root_sums.add_pull(action)
-        self.argmax.note_pull(self, action)
+    def renew(self, arm: int, is_new_round: bool) -> None:
+        if is_new_round:
+            self.root_sums.add_pull(arm)
+        self.argmax.note_pull(self, arm)

@@ -1,5 +1,4 @@
 from bandit_gym.agents.choice import any_of
-from bandit_gym.agents.models.pulls import NONE
 from bandit_gym.agents.stochastic.greedy import Greedy
 from bandit_gym.arguments import number
 from bandit_gym.protocol import Floats, compiled
@@ -22,10 +21,7 @@ class EpsilonGreedy(Greedy):
     def probabilities(self, observation: object) -> Floats:
         return self.epsilon / self.n_arms + (1 - self.epsilon) * super().probabilities(observation)
 
-    def act(self, observation: object) -> int:
-        overdue = self.count_overdue()
-        if overdue != NONE:
-            self.renew(overdue)
+    def choose(self) -> int:
         if self.rng.random() < self.epsilon:
-            return self.pull(any_of(self.n_arms, self.rng))
-        return self.pull(self.indices.choose(self.rng))
+            return any_of(self.n_arms, self.rng)
+        return super().choose()

@@ -3,7 +3,6 @@ import copy
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_gym.agents.models.pulls import NONE
 from bandit_gym.agents.stochastic.index import IndexAgent
 from bandit_gym.protocol import Floats, compiled
 from bandit_gym.registry import register
@@ -26,11 +25,15 @@ class Greedy(IndexAgent):
 
     def probabilities(self, observation: object) -> Floats:
         """The arms that tie for the best index share equally."""
-        indices = np.array([self.index(arm) for arm in range(self.n_arms)])
-        if self.latest != NONE:
-            # The next `act` first counts that pull as pending, which may lower its index.
-            ahead = copy.deepcopy(self)
-            ahead.renew(ahead.count_overdue())
-            indices[self.latest] = ahead.index(self.latest)
+        # The next `act` first counts the latest pull as pending, which may lower its index.
+        ahead = copy.copy(self)
+        ahead.pending = self.pending.copy()
+        ahead.count_overdue()
+        indices = np.array(
+            [
+                ahead.index(arm) if ahead.has_index(arm) else ahead.sweep_index(arm)
+                for arm in range(self.n_arms)
+            ]
+        )
         is_best: NDArray[np.bool_] = indices == indices.max()
         return is_best / np.count_nonzero(is_best)

@@ -7,8 +7,7 @@ from bandit_gym.agents.checks import known_horizon, unit_reward
 from bandit_gym.agents.fast.cached_argmax import CachedArgmax
 from bandit_gym.agents.fast.rivals import count_rivals
 from bandit_gym.agents.models.kl import kl_upper_bound
-from bandit_gym.agents.models.pulls import NONE
-from bandit_gym.agents.stochastic.index import SampleMeans
+from bandit_gym.agents.stochastic.index import Argmax, ArgmaxAgent
 from bandit_gym.arguments import flag
 from bandit_gym.protocol import Problem, compiled
 from bandit_gym.registry import register
@@ -18,7 +17,7 @@ MOST_PRIOR_PULLS = 1.5
 
 @register("horizon-ucb", needs.SUB_GAUSSIAN, needs.horizon(), default=10, style="blue dashed")
 @compiled
-class HorizonUCB(SampleMeans):
+class HorizonUCB(ArgmaxAgent):
     """UCB that explores only as far as the rounds that are left can repay.
 
     index = the largest q with N * KL(mean, q) <= log(1 + rounds left / (2 * N * rivals))
@@ -36,6 +35,8 @@ class HorizonUCB(SampleMeans):
     The constants come from simulation. There is no theorem, so no bound is reported.
     """
 
+    FORMULA = ()  # when an index is renewed is part of the rule, for a subclass too
+
     def __init__(self, sigma: float | None = None, *, cautious: bool = False) -> None:
         super().__init__(sigma)
         self.divisor, self.prior_weight = (0.5, 0.3) if flag("cautious", cautious) else (2.0, 1.0)
@@ -48,7 +49,6 @@ class HorizonUCB(SampleMeans):
         self.variance = 0.25 if self.coins else self.sigma * self.sigma
         self.prior_mean, self.prior_pulls = 0.0, 0.0
         self.rivals = np.ones(problem.n_arms)
-        self.indices = CachedArgmax(problem.n_arms)
         self.played, self.next_review = 0, 1
 
     def index(self, arm: int) -> float:
@@ -63,22 +63,16 @@ class HorizonUCB(SampleMeans):
             return kl_upper_bound(mean, budget)
         return float(mean + self.sigma * math.sqrt(2 * budget))
 
-    def act(self, observation: object) -> int:
-        overdue = self.count_overdue()
-        if overdue != NONE:
-            self.renew(overdue, True)
-        return self.pull(self.indices.choose(self.rng))
+    def note(self, arm: int, reward: float) -> float:
+        return unit_reward(reward, self.low, self.high) if self.coins else reward
 
-    def update(
-        self, observation: object, action: int, reward: float, next_observation: object
-    ) -> None:
-        scaled = unit_reward(reward, self.low, self.high) if self.coins else reward
-        self.renew(action, self.record(action, scaled))
+    def shortcut(self) -> Argmax:
+        return CachedArgmax(self.n_arms)
 
     def renew(self, arm: int, is_new_round: bool) -> None:
         self.played += is_new_round
         if self.played < self.next_review:
-            self.indices.put(arm, self.index(arm))
+            self.argmax.note_pull(self, arm)
         else:
             self.review()
 
@@ -86,8 +80,7 @@ class HorizonUCB(SampleMeans):
         """Renew the prior, the rivals and every index."""
         self.fit_prior()
         count_rivals(self.pulls + self.pending, self.prior_pulls, self.rivals)
-        for arm in range(self.n_arms):
-            self.indices.put(arm, self.index(arm))
+        self.argmax.renew_all(self)
         # All three drift slowly, except near the start and the end. Even there, the wait holds the
         # cost to four indices a round, however many arms there are.
         to_nearer_end = min(self.played, self.horizon - self.played)

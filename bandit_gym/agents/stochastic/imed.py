@@ -4,14 +4,14 @@ import numpy as np
 
 from bandit_gym.agents import needs
 from bandit_gym.agents.models.families import family_for
-from bandit_gym.agents.stochastic.index import ScanningAgent
+from bandit_gym.agents.stochastic.index import ArgmaxAgent
 from bandit_gym.protocol import Problem, compiled
 from bandit_gym.registry import register
 
 
 @register("imed", needs.REWARD_MODEL, style="orange dashed")
 @compiled
-class IMED(ScanningAgent):
+class IMED(ArgmaxAgent):
     """Indexed minimum empirical divergence: pull the arm with the least evidence against it.
 
     That is the least of pulls * kl(mean, the best mean) + log(pulls), with kl as in kl-ucb.
@@ -24,17 +24,16 @@ class IMED(ScanningAgent):
         super().reset(problem, rng)
         self.family, self.best_mean = family_for(problem, self.given_sigma), 0.0
 
-    def prepare(self) -> None:
+    def choose(self) -> int:
         self.best_mean = -math.inf
         for arm in range(self.n_arms):
             if self.pulls[arm] > 0:
                 self.best_mean = max(self.best_mean, self.mean(arm))
+        return super().choose()
 
     def index(self, arm: int) -> float:
         pulls = self.started(arm)
         return -(pulls * self.family.kl(self.mean(arm), self.best_mean) + math.log(pulls))
 
-    def update(
-        self, observation: object, action: int, reward: float, next_observation: object
-    ) -> None:
-        self.record(action, self.family.statistic(reward))
+    def note(self, arm: int, reward: float) -> float:
+        return self.family.statistic(reward)

@@ -6,18 +6,21 @@ spread over the arms (after Desautels, Krause and Burdick 2014).
 
 import math
 from abc import ABC, abstractmethod
+from typing import TypeAlias
 
 import numpy as np
 
 from bandit_gym.agents.checks import check_reward, known_range, noise_scale, optional, unit_reward
-from bandit_gym.agents.choice import best_of
 from bandit_gym.agents.fast.cached_argmax import CachedArgmax
+from bandit_gym.agents.fast.full_scan import FullScan
 from bandit_gym.agents.fast.lazy_argmax import LazyArgmax, argmax_for
 from bandit_gym.agents.fast.root_argmax import RootArgmax
 from bandit_gym.agents.models.pulls import NONE, PullCounts
 from bandit_gym.agents.models.variances import SampleVariances
 from bandit_gym.protocol import Problem
 from bandit_gym.source import is_ours
+
+Argmax: TypeAlias = FullScan | CachedArgmax | LazyArgmax | RootArgmax
 
 MOST_SCANNED = 64
 
@@ -41,12 +44,84 @@ class SampleMeans(PullCounts):
         self.totals[arm] += reward
         return self.count_reward(arm)
 
+    def mean(self, arm: int) -> float:
+        return float(self.totals[arm] / self.pulls[arm])
+
+
+class ArgmaxAgent(SampleMeans, ABC):
+    """Pulls the arm with the largest `index`, which is asked for once the arm has a reward.
+
+    A `shortcut` finds the same arm sooner, by what it knows of our formula. So a user's subclass
+    that overrides a method of the `FORMULA` takes none, and all its indices count in every round.
+    """
+
+    FORMULA: tuple[str, ...] = ("index", "index_at", "upper_bound", "bonus", "level", "mean")
+
+    def reset(self, problem: Problem, rng: np.random.Generator) -> None:
+        super().reset(problem, rng)
+        methods = filter(callable, (getattr(type(self), name, None) for name in self.FORMULA))
+        is_our_formula = all(is_ours(method.__module__) for method in methods)
+        self.argmax = self.shortcut() if is_our_formula else FullScan(self.n_arms)
+
+    def act(self, observation: object) -> int:
+        overdue = self.count_overdue()
+        if overdue != NONE:
+            self.renew(overdue, True)
+        return self.pull(self.choose())
+
+    def update(
+        self, observation: object, action: int, reward: float, next_observation: object
+    ) -> None:
+        self.renew(action, self.record(action, self.note(action, reward)))
+
+    @abstractmethod
+    def index(self, arm: int) -> float: ...
+
+    def has_index(self, arm: int) -> bool:
+        return bool(self.pulls[arm] > 0)
+
     def sweep_index(self, arm: int) -> float:
         """For an arm with no reward yet: above all others, and lower for each pending pull."""
         return 1e300 / self.started(arm) if self.started(arm) > 0 else math.inf
 
-    def mean(self, arm: int) -> float:
-        return float(self.totals[arm] / self.pulls[arm])
+    def choose(self) -> int:
+        return self.argmax.choose(self, self.rng)
+
+    def note(self, arm: int, reward: float) -> float:
+        """Keep what else the index needs of a reward, and return it in the index's units."""
+        return reward
+
+    def renew(self, arm: int, is_new_round: bool) -> None:
+        """Called when the arm has a new reward, or a new pending pull."""
+        self.argmax.note_pull(self, arm)
+
+    def shortcut(self) -> Argmax:
+        return FullScan(self.n_arms)
+
+
+class IndexAgent(ArgmaxAgent):
+    """index = mean + bonus(pulls). It changes only when the arm is pulled."""
+
+    @abstractmethod
+    def bonus(self, pulls: float) -> float: ...
+
+    def index(self, arm: int) -> float:
+        if self.pulls[arm] == 0:
+            return self.sweep_index(arm)
+        return self.mean(arm) + self.bonus(self.started(arm))
+
+    def shortcut(self) -> Argmax:
+        return CachedArgmax(self.n_arms)
+
+
+class DriftingIndexAgent(ArgmaxAgent):
+    """One whose idle arms' indices move too, between a `floor` and a `ceiling`.
+
+    Its shortcut works out only the indices that could win, and one for all arms that are alike.
+    """
+
+    def shortcut(self) -> Argmax:
+        return argmax_for(self.n_arms)
 
     def signature(self, arm: int) -> float:
         return float(37 * self.pulls[arm] + 211 * self.pending[arm] + 106 * self.totals[arm])
@@ -66,67 +141,7 @@ class SampleMeans(PullCounts):
         return 0.0
 
 
-class ScanningAgent(SampleMeans, ABC):
-    """Works out every index in every round, since a reward of one arm moves them all."""
-
-    @abstractmethod
-    def index(self, arm: int) -> float: ...
-
-    def reset(self, problem: Problem, rng: np.random.Generator) -> None:
-        super().reset(problem, rng)
-        self.indices, self.first_pulls = np.zeros(problem.n_arms), 0.0
-        """An arm has no index until it has more rewards than `first_pulls`."""
-
-    def prepare(self) -> None:
-        """Work out what this round's indices share."""
-
-    def act(self, observation: object) -> int:
-        self.count_overdue()
-        self.prepare()
-        for arm in range(self.n_arms):
-            is_ready = self.pulls[arm] > self.first_pulls
-            self.indices[arm] = self.index(arm) if is_ready else self.sweep_index(arm)
-        return self.pull(best_of(self.indices, self.rng))
-
-    def update(
-        self, observation: object, action: int, reward: float, next_observation: object
-    ) -> None:
-        self.record(action, reward)
-
-
-class IndexAgent(SampleMeans, ABC):
-    """index = mean + bonus(pulls). It changes only when the arm is pulled."""
-
-    @abstractmethod
-    def bonus(self, pulls: float) -> float: ...
-
-    def reset(self, problem: Problem, rng: np.random.Generator) -> None:
-        super().reset(problem, rng)
-        self.indices = CachedArgmax(problem.n_arms)
-
-    def index(self, arm: int) -> float:
-        return self.indices.value(arm)
-
-    def act(self, observation: object) -> int:
-        overdue = self.count_overdue()
-        if overdue != NONE:
-            self.renew(overdue)
-        return self.pull(self.indices.choose(self.rng))
-
-    def update(
-        self, observation: object, action: int, reward: float, next_observation: object
-    ) -> None:
-        self.record(action, reward)
-        self.renew(action)
-
-    def renew(self, arm: int) -> None:
-        if self.pulls[arm] == 0:
-            self.indices.put(arm, self.sweep_index(arm))
-        else:
-            self.indices.put(arm, self.mean(arm) + self.bonus(self.started(arm)))
-
-
-class RisingIndexAgent(SampleMeans, ABC):
+class RisingIndexAgent(DriftingIndexAgent):
     """index = index_at(arm, level(t)). It grows with the round t, pulled or not."""
 
     RENEWALS = 512
@@ -139,34 +154,12 @@ class RisingIndexAgent(SampleMeans, ABC):
     def index_at(self, arm: int, level: float) -> float: ...
 
     def reset(self, problem: Problem, rng: np.random.Generator) -> None:
-        super().reset(problem, rng)
         self.t = 1
         self.ceiling_round, self.floor_level, self.ceiling_level = 0, 0.0, 0.0
-        self.start_choosing()
-
-    def start_choosing(self) -> None:
-        self.argmax: LazyArgmax | RootArgmax = argmax_for(self.n_arms)
+        super().reset(problem, rng)
 
     def index(self, arm: int) -> float:
         return self.index_at(arm, self.level(self.t))
-
-    def act(self, observation: object) -> int:
-        overdue = self.count_overdue()
-        if overdue != NONE:
-            self.renew(overdue, True)
-        return self.pull(self.choose())
-
-    def choose(self) -> int:
-        return self.argmax.choose(self, self.rng)
-
-    def note(self, arm: int, reward: float) -> float:
-        """Keep what else the index needs of a reward, and return it in the index's units."""
-        return reward
-
-    def update(
-        self, observation: object, action: int, reward: float, next_observation: object
-    ) -> None:
-        self.renew(action, self.record(action, self.note(action, reward)))
 
     def renew(self, arm: int, is_new_round: bool) -> None:
         self.t += is_new_round
@@ -238,9 +231,8 @@ class RootBonusAgent(AnytimeIndexAgent):
     LEVEL_SLOPE: float
     """At least t times the slope of `level`, at every t."""
 
-    def start_choosing(self) -> None:
-        # A user's subclass may have a bonus of another shape.
-        if self.n_arms > MOST_SCANNED or not is_ours(type(self).__module__):
-            super().start_choosing()
-        else:
-            self.argmax, self.ceiling_round = RootArgmax(self.n_arms), 2**62
+    def shortcut(self) -> Argmax:
+        if self.n_arms > MOST_SCANNED:
+            return super().shortcut()
+        self.ceiling_round = 2**62  # it needs no ceilings
+        return RootArgmax(self.n_arms)

@@ -4,7 +4,7 @@ import numpy as np
 
 from bandit_gym.agents.checks import optional
 from bandit_gym.agents.fast.heap import Heap
-from bandit_gym.agents.stochastic.index import ScanningAgent
+from bandit_gym.agents.stochastic.index import ArgmaxAgent
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Problem, compiled
 from bandit_gym.registry import Need, register
@@ -19,7 +19,7 @@ MOMENT = Need(
 
 @register("robust-ucb", MOMENT, style="red dotted")
 @compiled
-class RobustUCB(ScanningAgent):
+class RobustUCB(ArgmaxAgent):
     """UCB on truncated means, for heavy tails. It assumes only that E|reward|^(1 + a) <= u.
 
     With l = 2 * log(t), an arm's s-th reward counts as 0 if it is larger in size than
@@ -48,11 +48,12 @@ class RobustUCB(ScanningAgent):
         self.kept = Heap()
         """The rewards that still count, each under the level past which it will not."""
 
-    def prepare(self) -> None:
+    def choose(self) -> int:
         self.level = 2 * math.log(1 + self.pulls.sum() + self.pending.sum())
         while self.kept.least() < self.level:
             arm, reward = self.kept.pop()
             self.totals[arm] -= reward
+        return super().choose()
 
     def index(self, arm: int) -> float:
         return self.mean(arm) + self.scale * math.pow(self.level / self.started(arm), self.power)

@@ -1,0 +1,27 @@
+"""The plain way to choose by index, whose choices the other files of this folder reach sooner."""
+
+from typing import Any
+
+import numpy as np
+
+from bandit_gym.agents.choice import best_of
+from bandit_gym.protocol import compiled
+
+
+@compiled
+class FullScan:
+    """Works out every index in every round, and so assumes nothing of how they change."""
+
+    def __init__(self, n_arms: int) -> None:
+        self.indices = np.zeros(n_arms)
+
+    def choose(self, agent: Any, rng: np.random.Generator) -> int:
+        for arm in range(len(self.indices)):
+            self.indices[arm] = agent.index(arm) if agent.has_index(arm) else agent.sweep_index(arm)
+        return best_of(self.indices, rng)
+
+    def note_pull(self, agent: Any, arm: int) -> None:
+        """It keeps nothing from round to round."""
+
+    def renew_all(self, agent: Any) -> None:
+        """It keeps nothing from round to round."""
