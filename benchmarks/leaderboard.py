@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from bandit_gym.catalog import declarations
 from bandit_gym.protocol import Agent
 from bandit_gym.race.execute.executors import local_executor
-from bandit_gym.registry import declarations
 from bandit_gym.report.text import to_same_place
 from bandit_gym.scorecard.card import ratio_text
 from bandit_gym.scorecard.scoring import OVERALL, REFERENCE, score

@@ -15,9 +15,9 @@ import pandas as pd
 import pytest
 
 import bandit_gym
+from bandit_gym.catalog import class_named, registered
 from bandit_gym.envs.ids import registered_ids
 from bandit_gym.race.plan.agent_text import parse_agent
-from bandit_gym.registry import class_named, registered
 
 ROOT = Path(__file__).parents[1]
 ENV_IDS = registered_ids()

@@ -24,8 +24,8 @@ from nbclient import NotebookClient
 from support import ROOT, needs_rl
 
 import bandit_gym
+from bandit_gym.catalog import declarations
 from bandit_gym.cli import parse
-from bandit_gym.registry import declarations
 
 README, DOCS = ROOT / "README.md", sorted((ROOT / "docs").rglob("*.md"))
 
@@ -169,8 +169,8 @@ def run_commands(script, shown, command):
 
 @for_each_page_with("sh", lambda script: not real_tables(script))
 def test_commands_run(page, clone, quick_races, command, monkeypatch):
-    monkeypatch.setattr("bandit_gym.agents.meta.curve.MOST_RUNS", 2)
-    monkeypatch.setattr("bandit_gym.agents.meta.curve.compare", bandit_gym.compare)
+    monkeypatch.setattr("bandit_gym.meta_training.curve.MOST_RUNS", 2)
+    monkeypatch.setattr("bandit_gym.meta_training.curve.compare", bandit_gym.compare)
     for script, shown in examples(page, "sh"):
         if not real_tables(script):
             run_commands(script, shown, command)

@@ -9,9 +9,9 @@ from gymnasium.envs.registration import load_env_creator
 from support import ENV_IDS, ROOT, needs_rl, public_modules
 
 from bandit_gym import Advice, Evaluation, Results, agents
+from bandit_gym.catalog import class_named, registered
 from bandit_gym.checkup import Checkup, Finding
 from bandit_gym.cli import COMMANDS
-from bandit_gym.registry import class_named, registered
 from bandit_gym.theory import Design
 
 MADE_BY_US = BaseException, Results, Advice, Evaluation, Design, Checkup, Finding

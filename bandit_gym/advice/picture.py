@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from bandit_gym.advice.fields import AdviceFields
 from bandit_gym.advice.shown import level, shown_arms, standing
 from bandit_gym.advice.words import verdict
 from bandit_gym.report.answers import short_name
@@ -17,11 +17,8 @@ from bandit_gym.report.figures import literal, new_figure, tidy
 from bandit_gym.report.palette import BLUE, GREEN, GREY, RED, SKY
 from bandit_gym.report.text import one_line
 
-if TYPE_CHECKING:
-    from bandit_gym.advice.result import Advice
 
-
-def draw(advice: "Advice", make_figure: Callable[..., Figure] = new_figure) -> Figure:
+def draw(advice: AdviceFields, make_figure: Callable[..., Figure] = new_figure) -> Figure:
     arms = shown_arms(advice)
     figure = make_figure((11.5, 1.9 + 0.38 * len(arms) + 0.45 * len(advice.doubts[:2])))
     means, differences, shares = figure.subplots(1, 3, sharey=True, width_ratios=[4, 4, 3])
@@ -44,7 +41,7 @@ def draw(advice: "Advice", make_figure: Callable[..., Figure] = new_figure) -> F
     return figure
 
 
-def _draw_means(advice: "Advice", arms: pd.DataFrame, axes: Axes) -> None:
+def _draw_means(advice: AdviceFields, arms: pd.DataFrame, axes: Axes) -> None:
     if not advice.doubts:
         axes.hlines(range(len(arms)), arms["low"], arms["high"], BLUE, linewidth=2)
     axes.plot(arms["mean"], range(len(arms)), "o", color=BLUE)
@@ -55,7 +52,7 @@ def _draw_means(advice: "Advice", arms: pd.DataFrame, axes: Axes) -> None:
         axes.xaxis.set_major_formatter(PercentFormatter(1))
 
 
-def _draw_differences(advice: "Advice", arms: pd.DataFrame, axes: Axes) -> None:
+def _draw_differences(advice: AdviceFields, arms: pd.DataFrame, axes: Axes) -> None:
     found = advice.differences.set_index("name").reindex(arms["name"])
     rows = found[["difference", "low", "high"]].to_numpy(float) * (100 if advice.is_rate else 1)
     axes.axvline(0, color="black", linewidth=0.8)
@@ -74,7 +71,7 @@ def _draw_differences(advice: "Advice", arms: pd.DataFrame, axes: Axes) -> None:
     axes.set_xlabel(literal(unit))
 
 
-def _draw_shares(advice: "Advice", arms: pd.DataFrame, axes: Axes) -> None:
+def _draw_shares(advice: AdviceFields, arms: pd.DataFrame, axes: Axes) -> None:
     bars = axes.barh(range(len(arms)), arms["next_share"], height=0.55, color=SKY)
     axes.bar_label(bars, [literal(f"{share:.1%}") for share in arms["next_share"]], padding=3)
     axes.set_xlim(0, 1.25 * arms["next_share"].max())

@@ -1,18 +1,14 @@
 """Which arms the terminal and the picture show, and how their numbers are written."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
+from bandit_gym.advice.fields import AdviceFields
 from bandit_gym.report.answers import Amounts
-
-if TYPE_CHECKING:
-    from bandit_gym.advice.result import Advice
 
 MOST_SHOWN = 12
 
 
-def shown_arms(advice: "Advice") -> pd.DataFrame:
+def shown_arms(advice: AdviceFields) -> pd.DataFrame:
     """All in the table's order, or of many, the control and then the likeliest."""
     if len(advice.arms) <= MOST_SHOWN:
         return advice.arms
@@ -21,19 +17,19 @@ def shown_arms(advice: "Advice") -> pd.DataFrame:
     return pd.concat([advice.arms[is_control], others])
 
 
-def amounts_of(advice: "Advice") -> Amounts:
+def amounts_of(advice: AdviceFields) -> Amounts:
     arms = shown_arms(advice)
     return Amounts(float((arms["high"] - arms["low"]).min()), advice.is_rate)
 
 
-def standing(advice: "Advice", low: float, high: float) -> str:
+def standing(advice: AdviceFields, low: float, high: float) -> str:
     """What the range of a difference says of an arm, beside the control."""
     if advice.doubts or not (low > 0 or high < 0):
         return "cannot tell"
     return "better" if (low > 0) == (advice.better == "higher") else "worse"
 
 
-def level(advice: "Advice") -> str:
+def level(advice: AdviceFields) -> str:
     return f"{100 * (1 - advice.alpha):.12g}%"
 
 

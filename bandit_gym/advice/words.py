@@ -1,29 +1,26 @@
 """Advice in words and two small tables, for a reader who must decide."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from bandit_gym.advice.fields import AdviceFields
 from bandit_gym.advice.shown import amounts_of, chance, level, shown_arms, standing
 from bandit_gym.data.files.names import quoted
 from bandit_gym.inference.hierarchical import PRIOR_EQUAL
 from bandit_gym.report.answers import Part, Table, remarks
 from bandit_gym.report.text import figure
 
-if TYPE_CHECKING:
-    from bandit_gym.advice.result import Advice
-
 PER = 10_000
 DATES = "from now on export daily results with dates"
 
 
-def parts(advice: "Advice") -> list[Part]:
+def parts(advice: AdviceFields) -> list[Part]:
     first: list[Part] = [*remarks(advice.doubts, advice.warnings), " ".join(verdict(advice))]
     if advice.doubts:
         return [*first, _arms(advice)]
     return [*first, _arms(advice), _differences(advice), "\n".join(_notes(advice))]
 
 
-def verdict(advice: "Advice") -> tuple[str, str]:
+def verdict(advice: AdviceFields) -> tuple[str, str]:
     """What the test shows, and what to do."""
     if advice.doubts:
         which = "doubt above is" if len(advice.doubts) == 1 else "doubts above are"
@@ -42,7 +39,7 @@ def verdict(advice: "Advice") -> tuple[str, str]:
     return "No winner yet.", f"{lead} Keep the test running."
 
 
-def _arms(advice: "Advice") -> Table:
+def _arms(advice: AdviceFields) -> Table:
     arms, amounts = shown_arms(advice), amounts_of(advice)
     rows = [
         [
@@ -71,7 +68,7 @@ def _arms(advice: "Advice") -> Table:
     return Table(title, [*headings, "next share"], rows, note)
 
 
-def _differences(advice: "Advice") -> Table:
+def _differences(advice: AdviceFields) -> Table:
     amounts = amounts_of(advice)
     by_name = {row["name"]: row for row in advice.differences.to_dict("records")}
     rows = [
@@ -91,7 +88,7 @@ def _differences(advice: "Advice") -> Table:
     return Table(f"{title}:", headings, rows)
 
 
-def _notes(advice: "Advice") -> Iterator[str]:
+def _notes(advice: AdviceFields) -> Iterator[str]:
     if advice.winner is None:
         yield from _if_unsure(advice)
     if advice.chance_equal is not None:
@@ -110,7 +107,7 @@ def _notes(advice: "Advice") -> Iterator[str]:
     yield f"{split} To follow 'next share', {DATES}." if needs_dates else split
 
 
-def _if_unsure(advice: "Advice") -> Iterator[str]:
+def _if_unsure(advice: AdviceFields) -> Iterator[str]:
     choice = advice.arms.nsmallest(1, "expected_loss").to_dict("records")[0]
     dates = "keep exporting dates" if advice.days else DATES
     yield f"To earn more, split traffic as under 'next share', and {dates}."

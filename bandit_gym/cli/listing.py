@@ -32,8 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from bandit_gym.catalog import class_named, declarations, registered
     from bandit_gym.race.plan.environment import known_id
-    from bandit_gym.registry import class_named, declarations, registered
 
     if options.name:
         is_env = options.name not in registered() and options.name[0].isupper()

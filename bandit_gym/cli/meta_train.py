@@ -11,8 +11,8 @@ from bandit_gym.cli import options as shared
 from bandit_gym.errors import InputError
 
 if TYPE_CHECKING:
-    from bandit_gym.agents.meta.curve import LearningCurve
-    from bandit_gym.agents.meta.plan import MetaPlan
+    from bandit_gym.meta_training.curve import LearningCurve
+    from bandit_gym.meta_training.plan import MetaPlan
 
 DEFAULT_ENV = "Bandit-BernoulliPrior-v0"
 TESTS = 12
@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from bandit_gym.agents.meta.plan import plan_training
+    from bandit_gym.meta_training.plan import plan_training
 
     env_kwargs = shared.assignments("--env-kwargs", options.env_kwargs or ())
     env = options.env or DEFAULT_ENV
@@ -74,16 +74,16 @@ def require_room(out: Path) -> None:
 
 
 def train_into(out: Path, plan: "MetaPlan") -> "LearningCurve":
-    from bandit_gym.agents.meta.curve import PICTURE, LearningCurve
     from bandit_gym.agents.meta.policy import save_policy
     from bandit_gym.agents.rl.isolation import isolated
+    from bandit_gym.meta_training.curve import PICTURE, LearningCurve
     from bandit_gym.report.progress import new_bars
 
     # Tests are closer together at the start, where the policy changes fastest.
     tested = {round(plan.updates * (test / TESTS) ** 2) for test in range(TESTS + 1)}
     with new_bars() as bars, isolated():
         bar = bars.add_task("racing the classics", total=plan.updates)
-        from bandit_gym.agents.meta.training import frozen, new_model, ppo_settings, train
+        from bandit_gym.meta_training.training import frozen, new_model, ppo_settings, train
 
         curve, model = LearningCurve(plan), new_model(plan)
 

@@ -2,26 +2,23 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from bandit_gym.off_policy.fields import EvaluationFields
 from bandit_gym.off_policy.words import control_of, shown_rows, verdict
 from bandit_gym.report.answers import short_name
 from bandit_gym.report.figures import literal, new_figure, tidy
 from bandit_gym.report.palette import BLACK, BLUE, GREEN, GREY, RED
 from bandit_gym.report.text import one_line
 
-if TYPE_CHECKING:
-    from bandit_gym.off_policy.result import Evaluation
-
 MOST_ROWS, GAP = 50, 0.6
 COLOURS = {"better": GREEN, "worse": RED}
 
 
-def draw(found: "Evaluation", make_figure: Callable[..., Figure] = new_figure) -> Figure:
+def draw(found: EvaluationFields, make_figure: Callable[..., Figure] = new_figure) -> Figure:
     rows, title = shown_rows(found), verdict(found)[0]
     if len(rows) > MOST_ROWS:
         rows = [row for row in rows if row["estimator"] in ("mean", "dr", "replay")]
@@ -64,7 +61,7 @@ def _draw_range(axes: Axes, place: float, ends: list[float], colour: str, width:
     axes.plot(value, place, "o", color=colour, markersize=2.5 + 1.7 * width)
 
 
-def _label_axes(found: "Evaluation", values: Axes, differences: Axes) -> None:
+def _label_axes(found: EvaluationFields, values: Axes, differences: Axes) -> None:
     unit, title = f"{one_line(found.unit, 40)} per row", "Estimate, with its 95% range"
     panels = (
         (values, found.logged, title, unit),

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bandit_gym.catalog import registered
 from bandit_gym.data.files.columns import text_of
 from bandit_gym.data.files.names import NUMBER, quoted, some
 from bandit_gym.data.files.sources import is_table, is_table_path
@@ -16,7 +17,6 @@ from bandit_gym.data.forms.decision_log import UNIFORM, DecisionLog
 from bandit_gym.errors import InputError, did_you_mean
 from bandit_gym.off_policy.targets import Target, constant, from_array, from_function, from_table
 from bandit_gym.protocol import Agent, Learner
-from bandit_gym.registry import registered
 
 LOGGED = "logged"
 

@@ -4,8 +4,8 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import pandas as pd
-
+from bandit_gym.off_policy.fields import EvaluationFields
+from bandit_gym.off_policy.words import parts, verdict
 from bandit_gym.report.answer_files import as_json, save_answer
 from bandit_gym.report.answers import as_text, how_read
 
@@ -17,44 +17,14 @@ FORMAT = 1
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Evaluation:
+class Evaluation(EvaluationFields):
     """What some policies would have earned on a log. `print` says it in words."""
 
-    summary: pd.DataFrame
-    """policy, estimator, value, se, low, high, effective_rows, effective_rewards, max_weight,
-    mean_weight. A policy's first row is the one to go by."""
-    differences: pd.DataFrame
-    """policy, estimator, versus, difference (policy minus versus), se, low, high, verdict.
-    The ranges of all the policies hold together."""
-    logged: float
-    """The log's own mean reward."""
-    logged_se: float
-    logged_low: float
-    logged_high: float
-    better: str
-    """Which rewards are better: "higher" or "lower"."""
-    control: str
-    rows: int
-    replay_rounds: float | None
-    """The number that replay was expected to keep, or None with no agent."""
-    clip: float | None
-    model: str
-    is_rate: bool
-    unit: str
-    reading: str
-    doubts: tuple[str, ...]
-    """With any of these, no policy has a range or a verdict."""
-    warnings: tuple[str, ...]
-    """Remarks that leave the verdicts true, such as why one policy among several has none."""
-
     def __repr__(self) -> str:
-        from bandit_gym.off_policy.words import parts
-
         return as_text(self.reading, parts(self))
 
     def _repr_html_(self) -> str:
         from bandit_gym.off_policy.picture import draw
-        from bandit_gym.off_policy.words import parts, verdict
         from bandit_gym.report.notebook import as_html
 
         return as_html([how_read(self.reading), *parts(self)], draw(self), verdict(self)[0])

@@ -2,19 +2,17 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from bandit_gym.data.files.names import quoted, some
+from bandit_gym.off_policy.fields import EvaluationFields
 from bandit_gym.off_policy.policies import LOGGED
 from bandit_gym.report.answers import Amounts, Part, Table, remarks
 
-if TYPE_CHECKING:
-    from bandit_gym.off_policy.result import Evaluation
 
-
-def parts(found: "Evaluation") -> list[Part]:
+def parts(found: EvaluationFields) -> list[Part]:
     return [
         *remarks(found.doubts, found.warnings),
         " ".join(verdict(found)),
@@ -24,11 +22,11 @@ def parts(found: "Evaluation") -> list[Part]:
     ]
 
 
-def control_of(found: "Evaluation") -> str:
+def control_of(found: EvaluationFields) -> str:
     return "the logging policy" if found.control == LOGGED else quoted(found.control)
 
 
-def verdict(found: "Evaluation") -> list[str]:
+def verdict(found: EvaluationFields) -> list[str]:
     """Sentences on what the log shows, the main one first."""
     if found.doubts:
         return ["There is no verdict, because the log leaves a doubt."]
@@ -51,7 +49,7 @@ def verdict(found: "Evaluation") -> list[str]:
     return list(filter(None, sentences))
 
 
-def shown_rows(found: "Evaluation") -> list[dict[Any, Any]]:
+def shown_rows(found: EvaluationFields) -> list[dict[Any, Any]]:
     """The logger and then each estimate, with its difference under keys that end in `_versus`."""
     logger = {"policy": LOGGED, "estimator": "mean", "value": found.logged}
     logger |= {"low": found.logged_low, "high": found.logged_high}
@@ -61,7 +59,7 @@ def shown_rows(found: "Evaluation") -> list[dict[Any, Any]]:
     return rows.fillna({"verdict": ""}).to_dict("records")
 
 
-def _estimates(found: "Evaluation") -> Table:
+def _estimates(found: EvaluationFields) -> Table:
     rows = shown_rows(found)
     widths = [width for row in rows if (width := row["high"] - row["low"]) > 0]
     amounts = Amounts(min(widths, default=1.0), found.is_rate)
@@ -93,7 +91,7 @@ def _estimates(found: "Evaluation") -> Table:
     return Table(title, headings, lines)
 
 
-def _support(found: "Evaluation") -> Table:
+def _support(found: EvaluationFields) -> Table:
     rows = [
         [
             row["policy"],
@@ -110,7 +108,7 @@ def _support(found: "Evaluation") -> Table:
     return Table("What each estimate rests on:", headings, rows)
 
 
-def _notes(found: "Evaluation") -> Iterator[str]:
+def _notes(found: EvaluationFields) -> Iterator[str]:
     used = set(found.summary.dropna(subset="value")["estimator"])
     if "dr" in used:
         yield (

@@ -11,9 +11,9 @@ from matplotlib.colors import is_color_like
 from matplotlib.mathtext import MathTextParser
 
 from bandit_gym.errors import InputError
+from bandit_gym.report.agent_styles import styles_for
 from bandit_gym.report.choices import Choices
 from bandit_gym.report.figures import is_users, literal, preferred
-from bandit_gym.report.palette import styles_for
 from bandit_gym.report.text import distinct
 
 SHAPES = ("o", "s", "^", "D", "v", "P", "*", "X", "<", ">", "d")

@@ -17,11 +17,11 @@ from bandit_gym.race.plan.sweep import is_numeric
 from bandit_gym.race.results.standings import by_task, curves_by_label, rows_by_label, standings
 from bandit_gym.race.results.sweep_lines import sweep_lines
 from bandit_gym.race.results.tables import Tables, interval_of
+from bandit_gym.report.agent_styles import styles_for
 from bandit_gym.report.command import command_for
 from bandit_gym.report.curve_plot import last_round_shown, round_title
 from bandit_gym.report.headline import headline
 from bandit_gym.report.lead import lead_in_words, titled
-from bandit_gym.report.palette import styles_for
 from bandit_gym.report.ranking import directions, ranking_cells, verdicts
 from bandit_gym.report.text import distinct
 from bandit_gym.report.winners import winners_in_words

@@ -1,14 +1,6 @@
-"""One line style for each agent, the same in every figure.
+"""Colours and dashes. The colours are Okabe and Ito's and Paul Tol's, for colour-blind readers."""
 
-The colours are Okabe and Ito's and Paul Tol's, chosen for colour-blind readers. There are more
-agents than such colours, so agents that share one differ in their dashes.
-"""
-
-import itertools
-from collections.abc import Iterable
 from typing import Any, NamedTuple
-
-from bandit_gym.registry import declarations
 
 NAMED = {
     "blue": "#0072B2",
@@ -34,27 +26,3 @@ class LineStyle(NamedTuple):
     color: str
     linestyle: Any = "solid"
     """One of Matplotlib's: a name, or an offset and the lengths of dashes and gaps."""
-
-
-def built_in_styles() -> dict[str, LineStyle]:
-    """The styles that the agents declare."""
-    words = {name: each.style.split() for name, each in declarations().items() if each.style}
-    return {name: LineStyle(NAMED[colour], *dashes) for name, (colour, *dashes) in words.items()}
-
-
-def styles_for(labels: Iterable[str]) -> dict[str, LineStyle]:
-    """Built-in agents keep their own style, unless two that race share one.
-
-    Others take what is free, unused colours first.
-    """
-    labels, built_in = sorted(set(labels)), built_in_styles()
-    owners = {built_in[label]: label for label in reversed(labels) if label in built_in}
-    styles = {label: style for style, label in owners.items()}
-    used = {style.color for style in styles.values()}
-    choices = [LineStyle(colour, dashes) for dashes in DASHES for colour in COLOURS]
-    free = sorted(
-        (style for style in choices if style not in styles.values()),
-        key=lambda style: (style.linestyle != "solid", style.color in used),
-    )
-    others = (label for label in labels if label not in styles)
-    return styles | dict(zip(others, itertools.cycle(free)))

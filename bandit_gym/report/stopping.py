@@ -1,8 +1,8 @@
 """What a reader must know beside the table of a race that stops when sure."""
 
+from bandit_gym.catalog import declarations
 from bandit_gym.inference.intervals import is_above
 from bandit_gym.race.results.tables import Tables
-from bandit_gym.registry import declarations
 from bandit_gym.report.text import one_line
 
 

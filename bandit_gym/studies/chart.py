@@ -9,8 +9,9 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
+from bandit_gym.report.agent_styles import built_in_styles
 from bandit_gym.report.figures import tidy
-from bandit_gym.report.palette import NAMED, LineStyle, built_in_styles
+from bandit_gym.report.palette import NAMED, LineStyle
 from bandit_gym.studies.claims import Measured, as_estimate
 
 MOST_MARKERS = 30

@@ -13,7 +13,7 @@ from support import AGENT_TEXTS, ENV_IDS, arguments_for, build, gym_loop, make, 
 
 from bandit_gym import CannotPlay
 from bandit_gym.agents.needs import SUB_GAUSSIAN
-from bandit_gym.registry import declarations
+from bandit_gym.catalog import declarations
 
 pytestmark = pytest.mark.filterwarnings("ignore::bandit_gym.agents.UnfamiliarTaskWarning")
 for_each_agent = pytest.mark.parametrize("text", AGENT_TEXTS)

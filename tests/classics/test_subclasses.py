@@ -6,7 +6,7 @@ from support import race
 
 from bandit_gym import compiled
 from bandit_gym.agents import KLUCB, UCB, UCB1
-from bandit_gym.registry import class_named
+from bandit_gym.catalog import class_named
 
 NAMES = ["ucb", "moss", "greedy", "ucb1", "anytime-ucb", "kl-ucb", "ada-ucb", "ucb-v", "ucb1-tuned"]
 NAMES += ["bayes-ucb", "imed"]

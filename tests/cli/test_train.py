@@ -7,8 +7,8 @@ import pytest
 from support import AB_TABLE, ENV_IDS, ROOT, needs_rl, python, write
 
 import bandit_gym
+from bandit_gym.catalog import registered
 from bandit_gym.race.plan.race import plan_race
-from bandit_gym.registry import registered
 
 FRAGILE = """
     class Fragile:

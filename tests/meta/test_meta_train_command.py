@@ -30,7 +30,7 @@ def logged(folder):
 )
 def test_it_learns_to_beat_thompson(command, monkeypatch, env, source, classics):
     monkeypatch.setattr("bandit_gym.cli.meta_train.TESTS", 1)
-    monkeypatch.setattr("bandit_gym.agents.meta.curve.MOST_RUNS", 200)
+    monkeypatch.setattr("bandit_gym.meta_training.curve.MOST_RUNS", 200)
     out = Path("it's mine")
     task = ["--env", env, "--env-kwargs", "n_arms=3", "--horizon", 10, "--learn-from", source]
     status, output, errors = command("meta-train", *task, "--steps", 50_000, "--out", out)

@@ -9,16 +9,16 @@ from support import feed, ready
 
 from bandit_gym.agents.meta.agent import Meta
 from bandit_gym.agents.meta.counts import Counts
-from bandit_gym.agents.meta.plan import plan_training
 from bandit_gym.agents.rl.isolation import isolated
 from bandit_gym.engine.seeds import MAX_SEED, run_seeds
 from bandit_gym.envs.history import HistoryWrapper
 from bandit_gym.envs.wrappers import PosteriorSummary
+from bandit_gym.meta_training.plan import plan_training
 from bandit_gym.tasks.streams import MIX_1, MIX_2
 
 pytest.importorskip("stable_baselines3")
-from bandit_gym.agents.meta.torch_policy import OUTPUT_SCALE
-from bandit_gym.agents.meta.training import frozen, new_model, train
+from bandit_gym.meta_training.torch_policy import OUTPUT_SCALE
+from bandit_gym.meta_training.training import frozen, new_model, train
 
 BERNOULLI, GAUSSIAN = "Bandit-BernoulliPrior-v0", "Bandit-GaussianPrior-v0"
 

@@ -15,9 +15,9 @@ from matplotlib.figure import Figure
 from support import AB_TABLE, race
 
 from bandit_gym import InputError
+from bandit_gym.report.agent_styles import built_in_styles
 from bandit_gym.report.choices import USUAL
 from bandit_gym.report.looks import lines_for
-from bandit_gym.report.palette import built_in_styles
 
 NAME = "a $x^$ b"
 SMALL = {"horizon": 60, "runs": 8, "compile": False}

@@ -4,7 +4,7 @@ import pytest
 from matplotlib.figure import Figure
 from support import race, row_of
 
-from bandit_gym.report.palette import built_in_styles, styles_for
+from bandit_gym.report.agent_styles import built_in_styles, styles_for
 from bandit_gym.report.text import one_line, with_margin
 
 

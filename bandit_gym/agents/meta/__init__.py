@@ -1,4 +1,4 @@
-"""The meta-trained agent: its play, its saved policy and its training."""
+"""The meta-trained agent: its play and its saved policy."""
 
 from bandit_gym.agents.meta.agent import Meta, UnfamiliarTaskWarning
 

@@ -11,11 +11,11 @@ from types import ModuleType
 from typing import Any
 
 from bandit_gym.arguments import construct, literal_or_text, signature_of
+from bandit_gym.catalog import class_named, registered
 from bandit_gym.engine.faults import fault
 from bandit_gym.errors import AgentError, InputError, did_you_mean
 from bandit_gym.protocol import BetaPrior, GridPrior, NormalPrior
 from bandit_gym.race.plan.user_files import class_in, classes_in, load_class, load_file
-from bandit_gym.registry import class_named, registered
 
 AGENT_METHODS = ("reset", "act", "update")
 WHAT_AN_AGENT_HAS = (

@@ -11,13 +11,14 @@ from itertools import pairwise
 from typing import Any
 
 from bandit_gym.arguments import copy_for_a_run
+from bandit_gym.catalog import adapted, declarations
 from bandit_gym.engine.outside_state import outside_state_kept
 from bandit_gym.engine.runner import Runner, RunSpec
 from bandit_gym.errors import INSTALL, CannotPlay, InputError, no_exit
 from bandit_gym.protocol import Agent
 from bandit_gym.race.plan.agent_text import parse_agent, require_methods
 from bandit_gym.race.plan.rules import goal_of
-from bandit_gym.registry import ADAPTERS, adapted, declarations
+from bandit_gym.registry import ADAPTERS
 from bandit_gym.source import is_ours
 from bandit_gym.tasks.base import Task
 

@@ -19,10 +19,10 @@ import re
 from dataclasses import asdict
 from typing import Any
 
+from bandit_gym.catalog import declarations
 from bandit_gym.engine.goals import Regret
 from bandit_gym.race.execute.batch import NO_RUN_CURVES, by_measure
 from bandit_gym.race.plan.settings import STORED
-from bandit_gym.registry import declarations
 
 CLASS_PATH = re.compile(r"(?<![\w./\\])((?:bandit_gym\.)?agents(?:\.\w+)*):(\w+)")
 FORMAT_1_MEASURES = ("cumulative_regret", "total_reward", "best_arm_share")

@@ -11,12 +11,17 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvStepReturn, VecEnvWrapper
 
 from bandit_gym.agents.meta.counts import RewardScale, VectorCounts
-from bandit_gym.agents.meta.plan import BATCHES, MetaPlan
 from bandit_gym.agents.meta.policy import MetaPolicy
-from bandit_gym.agents.meta.torch_policy import OUTPUT_SCALE, ArmHeads, CountHeads, SharedArmPolicy
 from bandit_gym.agents.models.moments import moments_under
 from bandit_gym.agents.rl.vec_env import SB3VecEnv
 from bandit_gym.envs.wrappers import VectorPosteriorSummary
+from bandit_gym.meta_training.plan import BATCHES, MetaPlan
+from bandit_gym.meta_training.torch_policy import (
+    OUTPUT_SCALE,
+    ArmHeads,
+    CountHeads,
+    SharedArmPolicy,
+)
 from bandit_gym.protocol import Floats
 
 FIRST_LEARNING_RATE = 3e-3

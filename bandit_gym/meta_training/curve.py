@@ -7,14 +7,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from bandit_gym.agents.meta.agent import Meta
-from bandit_gym.agents.meta.plan import MetaPlan
 from bandit_gym.agents.meta.policy import MetaPolicy
 from bandit_gym.api import compare
+from bandit_gym.meta_training.plan import MetaPlan
 from bandit_gym.race.plan.entrants import fitting
 from bandit_gym.race.plan.environment import make_task
+from bandit_gym.report.agent_styles import styles_for
 from bandit_gym.report.figures import save_figure, tidy
 from bandit_gym.report.headline import headline
-from bandit_gym.report.palette import RED, styles_for
+from bandit_gym.report.palette import RED
 from bandit_gym.report.tensorboard_logs import scalars, write_log
 from bandit_gym.report.text import figure
 

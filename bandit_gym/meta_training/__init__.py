@@ -1,0 +1,1 @@
+"""Training the policy that the agent `meta` plays."""
