@@ -86,8 +86,7 @@ class MonitoredRun:
         return Fault(
             "actions",
             f"On {self.easy}, in {self.place()}, {error}. Arms count from 0 to problem.n_arms - 1,"
-            ' and weights are for problem.action == "mixture" only; here it is'
-            f" {self.run.task.problem.action!r}.",
+            f" and here problem.action is {self.run.task.problem.action!r}.",
         )
 
     def place(self) -> str:

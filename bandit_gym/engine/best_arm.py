@@ -9,7 +9,7 @@ from bandit_gym.errors import CannotPlay, InputError
 from bandit_gym.inference.glr import GLRTest
 from bandit_gym.marks import compiled_as
 from bandit_gym.protocol import compiled
-from bandit_gym.tasks.actions import as_arm, as_arm_typed
+from bandit_gym.tasks.actions.arm import as_arm, as_arm_typed
 from bandit_gym.tasks.base import Outcome, Task
 from bandit_gym.tasks.streams import TIES, uniforms, world_of
 from bandit_gym.tasks.ties import tolerance_of

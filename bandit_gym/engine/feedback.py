@@ -6,10 +6,11 @@ import numpy as np
 
 from bandit_gym.engine import slots
 from bandit_gym.engine.goals import Goal
-from bandit_gym.engine.queues import END, FixedDelays, RandomDelays
 from bandit_gym.envs.delays import observes_rewards
-from bandit_gym.marks import is_compiled, is_deferring
+from bandit_gym.envs.queues import END, DelayQueue
+from bandit_gym.marks import is_deferring
 from bandit_gym.protocol import Floats, Problem, compiled, takes_round
+from bandit_gym.tasks.actions import ActionKind
 from bandit_gym.tasks.base import Task
 from bandit_gym.tasks.streams import world_of
 
@@ -89,23 +90,22 @@ class Instant:
 
 @compiled
 class Late:
-    """Each pull waits in a slot until the queue says that it is due."""
+    """Each pull waits in a slot until the queue says that it is due.
 
-    def __init__(self, agent: object, plays_weights: bool) -> None:
-        self.updater, self.plays_weights = updater_for(agent), plays_weights
-        self.may_compile = is_compiled(agent)
+    Compiled code must know the kind of action that the agent plays. In Python it may be `None`.
+    """
+
+    def __init__(self, agent: object, played_kind: ActionKind | None) -> None:
+        self.updater, self.played_kind = updater_for(agent), played_kind
 
     def reset(self, task: Task, seed: int) -> None:
-        kind = RandomDelays if task.problem.random_delay else FixedDelays
         self.world = world_of(seed)
-        self.queue = kind(task.problem, self.world)
+        self.queue = DelayQueue(task.problem, self.world)
         count = self.queue.size
         self.rounds, self.rewards = np.empty(count, np.int64), np.empty(count)
         self.befores, self.afters = (observation_slots(task, count) for _ in range(2))
-        self.actions: Any = slots.Objects()
-        if self.may_compile:
-            weights = self.plays_weights
-            self.actions = slots.Mixtures(count, (task.n_arms,)) if weights else slots.Arms(count)
+        kind = self.played_kind
+        self.actions = slots.Actions(count, kind) if kind else slots.Objects()
 
     def visible(self, observation: Any) -> Any:
         return observation
@@ -121,11 +121,10 @@ class Late:
         round: int,
     ) -> None:
         slot = self.queue.slot_for(round)
-        if slot != END:
-            self.rounds[slot], self.rewards[slot] = round, reward
-            self.befores.put(slot, before)
-            self.actions.put(slot, action)
-            self.afters.put(slot, after)
+        self.rounds[slot], self.rewards[slot] = round, reward
+        self.befores.put(slot, before)
+        self.actions.put(slot, action)
+        self.afters.put(slot, after)
 
     def deliver(self, agent: Any, goal: Goal, round: int) -> None:
         slot = self.queue.take_due(round)
@@ -157,10 +156,12 @@ class LateRewardVectors(Late):
         slots.copy_into(self.revealed, observation)
 
 
-def feedback_for(problem: Problem, agent: object, plays_weights: bool = False) -> Feedback:
+def feedback_for(
+    problem: Problem, agent: object, played_kind: ActionKind | None = None
+) -> Feedback:
     if not problem.lag:
         return Instant(agent)
-    return (LateRewardVectors if observes_rewards(problem) else Late)(agent, plays_weights)
+    return (LateRewardVectors if observes_rewards(problem) else Late)(agent, played_kind)
 
 
 def observation_slots(task: Task, count: int) -> Any:

@@ -13,7 +13,7 @@ from bandit_gym.engine.feedback import Late
 from bandit_gym.engine.loop import Run
 from bandit_gym.envs import spaces
 from bandit_gym.envs.delays import DelayedFeedback
-from bandit_gym.envs.env import action_for, observation_of
+from bandit_gym.envs.env import observation_of
 
 NOBODY = SimpleNamespace(update=lambda *arguments, **keywords: None)
 
@@ -29,7 +29,7 @@ class SingleRunEnv(gym.Env[Any, Any]):
         self._run, self._on_round, self.problem = run, on_round, run.task.problem
         own = run.task.observation_space
         self.observation_space = spaces.observation_space(run.task.problem) if own is None else own
-        self.action_space = spaces.action_space(run.task.problem)
+        self.action_space = run.task.action_kind.space()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -41,7 +41,7 @@ class SingleRunEnv(gym.Env[Any, Any]):
         run, task = self._run, self._run.task
         if run.round == run.last_round:
             raise OutOfPulls
-        reward = run.pull(action := action_for(task, action))
+        reward = run.pull(action := task.action_kind.from_space(action))
         # The learner's env passes on the rewards, so here only the goal needs to hear.
         run.feedback.send(
             NOBODY, run.goal, task.observe(), action, reward, task.observe(), run.round + 1

@@ -58,8 +58,8 @@ class Run:
 
     def pull(self, action: Any) -> float:
         """Make this round's pull, and return its reward."""
-        accepted = self.task.accept(action)
-        outcome = self.task.pull(accepted)
+        accepted = self.task.action_kind.accept(action)
+        outcome = self.task.action_kind.play(self.task, accepted)
         self.goal.count_pull(accepted, outcome)
         if self.round < self.room:
             self.actions[self.round] = accepted

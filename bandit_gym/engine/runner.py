@@ -22,6 +22,7 @@ from bandit_gym.jit.layout import Uncompilable
 from bandit_gym.marks import is_compiled
 from bandit_gym.protocol import Agent, Floats, Ints, Problem
 from bandit_gym.source import is_ours
+from bandit_gym.tasks.actions import ActionKind, action_kind
 from bandit_gym.tasks.base import Task
 
 if TYPE_CHECKING:
@@ -58,11 +59,9 @@ def checkpoints_for(problem: Problem, spacing: str = "linear") -> Ints:
     return np.arange(1, count + 1) * horizon // count
 
 
-def empty_record(problem: Problem, *shape: int) -> tuple[NDArray[Any], Floats]:
+def empty_record(problem: Problem, rounds: int) -> tuple[NDArray[Any], Floats]:
     """Room for actions and rewards."""
-    if problem.action == "mixture":
-        return np.zeros((*shape, problem.n_arms)), np.zeros(shape)
-    return np.zeros(shape, np.int64), np.zeros(shape)
+    return action_kind(problem).empty_record(rounds), np.zeros(rounds)
 
 
 class Runner:
@@ -76,7 +75,7 @@ class Runner:
         self.final = [each.name for each in spec.goal.measures if not each.is_share]
         self.chunk, self.next_report = FIRST_CHUNK, 0.0
         self.resets_fully = resets_fully(spec.agent)
-        self.feedback = feedback_for(spec.task.problem, spec.agent, plays_weights(spec))
+        self.feedback = feedback_for(spec.task.problem, spec.agent, played_kind(spec))
 
     def start(
         self, number: int, trace: Floats, actions: NDArray[Any], rewards: Floats
@@ -202,14 +201,20 @@ class Runner:
             raise fault(self.spec.label, where, error) from None
 
 
-def plays_weights(spec: RunSpec) -> bool:
-    """Whether the first action is a mixture. A fault here is met again, and named, in play."""
-    if spec.task.problem.action == "mixture" and spec.task.problem.lag and is_compiled(spec.agent):
+def played_kind(spec: RunSpec) -> ActionKind | None:
+    """The kind of a compiled agent's actions, if they must wait for their rewards."""
+
+    def first_action() -> Any:
+        # A fault here is met again, and named, in play.
         with suppress(Exception), outside_state_kept(spec.agent):
-            spec.task.start(0)
-            (agent := copy.deepcopy(spec.agent)).reset(spec.task.problem, np.random.default_rng(0))
-            return np.ndim(agent.act(spec.task.observe())) > 0
-    return False
+            task.start(0)
+            (agent := copy.deepcopy(spec.agent)).reset(task.problem, np.random.default_rng(0))
+            return agent.act(task.observe())
+
+    task = spec.task
+    if task.problem.lag and is_compiled(spec.agent):
+        return task.action_kind.played_by(first_action, task.problem)
+    return None
 
 
 def play_until(run: Run, play: Callable[[Run, int], None], stop: int) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from bandit_gym.protocol import Floats, compiled
-from bandit_gym.tasks.actions import as_weights
+from bandit_gym.tasks.actions import ActionKind
 
 
 def copy_into(target: Floats, source: Floats) -> None:
@@ -26,15 +26,15 @@ class Constant:
 
 
 @compiled
-class Arms:
-    def __init__(self, count: int) -> None:
-        self.arms = np.empty(count, np.int64)
+class Actions:
+    def __init__(self, count: int, kind: ActionKind) -> None:
+        self.action_kind, self.actions = kind, kind.empty_record(count)
 
-    def put(self, slot: int, value: int) -> None:
-        self.arms[slot] = value
+    def put(self, slot: int, value: Any) -> None:
+        self.actions[slot] = self.action_kind.accept(value)
 
-    def get(self, slot: int) -> int:
-        return int(self.arms[slot])
+    def get(self, slot: int) -> Any:
+        return self.action_kind.recorded(self.actions, slot)
 
 
 @compiled
@@ -49,12 +49,6 @@ class Arrays:
 
     def get(self, slot: int) -> Any:
         return self.arrays[slot].copy()
-
-
-@compiled
-class Mixtures(Arrays):
-    def put(self, slot: int, value: Any) -> None:
-        copy_into(self.arrays[slot], as_weights(value, self.arrays.shape[1]))
 
 
 class Objects(dict[int, Any]):

@@ -1,8 +1,7 @@
-"""Rewards that come late or in batches: when each arrives, and a wrapper that holds them back."""
+"""The wrapper that makes rewards come late or in batches."""
 
 import copy
 import math
-from collections import defaultdict
 from dataclasses import replace
 from typing import Any, NamedTuple, SupportsFloat
 
@@ -10,19 +9,12 @@ import gymnasium as gym
 import numpy as np
 
 from bandit_gym.arguments import instance
+from bandit_gym.envs.queues import END, DelayQueue
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Problem, checked_feedback
-from bandit_gym.tasks.streams import DELAYS, uniform, world_of
+from bandit_gym.tasks.streams import world_of
 
-
-def arrival_round(round: int, update_every: int, delay: float, is_random: bool, world: int) -> int:
-    """The round at whose end the reward of this round arrives."""
-    wait = delay
-    if is_random and delay > 0:
-        wait = -math.log(uniform(world, DELAYS, round)) / math.log1p(1 / delay)
-    if update_every == 1:
-        return round + int(wait)
-    return (round + int(wait) + update_every - 1) // update_every * update_every
+FIRST_HORIZON = 256
 
 
 def observes_rewards(problem: Problem) -> bool:
@@ -85,16 +77,31 @@ class DelayedFeedback(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstruct
 
     def _begin(self, observation: Any, world: int) -> None:
         self._shown, self._world, self._round = copy.deepcopy(observation), world, 0
-        self._waiting: defaultdict[int, list[Arrival]] = defaultdict(list)
+        self._waiting: dict[int, Arrival] = {}
+        self._make_room(FIRST_HORIZON)
+
+    def _make_room(self, horizon: int) -> None:
+        """An episode's length may be unknown, so the queue is made again when it is outgrown."""
+        self._queue = DelayQueue(Problem(n_arms=1, horizon=horizon, **self._settings), self._world)
+        self._waiting = {self._queue.slot_for(each.round): each for each in self._waiting.values()}
+
+    def _take_due(self, has_ended: bool) -> list[Arrival]:
+        queue, waiting = self._queue, self._waiting
+        if has_ended:
+            due = sorted(waiting, key=lambda slot: queue.arrival(waiting[slot].round))
+        else:
+            due = list(iter(lambda: queue.take_due(self._round), END))
+        return [waiting.pop(slot) for slot in due]
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         observation, reward, terminated, truncated, info = self.env.step(action)
         self._round += 1
         action, after = copy.deepcopy((action, observation))
-        due = arrival_round(self._round, *self._settings.values(), self._world)  # type: ignore[call-arg]
-        self._waiting[due].append(Arrival(self._shown, action, float(reward), after, self._round))
-        rounds = sorted(self._waiting) if terminated or truncated else [self._round]
-        arrivals = [each for at in rounds for each in self._waiting.pop(at, ())]
+        if self._round > self._queue.horizon:
+            self._make_room(2 * self._round)
+        pull = Arrival(self._shown, action, float(reward), after, self._round)
+        self._waiting[self._queue.slot_for(self._round)] = pull
+        arrivals = self._take_due(terminated or truncated)
         if not self._hides:
             self._shown = after
         elif arrivals:

@@ -40,7 +40,7 @@ class BanditEnv(gym.Env[Any, Any]):
             self.render_mode = one_of("render_mode", render_mode, ("ansi", "rgb_array"))
         self.task = build_task(resolved(task_class), arguments)
         self.observation_space = spaces.observation_space(self.problem)
-        self.action_space = spaces.action_space(self.problem)
+        self.action_space = self.task.action_kind.space()
         self._episode: int | None = None
         self._rounds_left = 0
         self._regret = 0.0
@@ -76,8 +76,8 @@ class BanditEnv(gym.Env[Any, Any]):
         if not self._rounds_left:
             state = "has not begun" if self._episode is None else "has ended"
             raise gym.error.ResetNeeded(f"the episode {state}; call reset() before step()")
-        task = self.task
-        reward, regret, best_arm, is_best = task.pull(task.accept(action_for(task, action)))
+        task, kind = self.task, self.task.action_kind
+        reward, regret, best_arm, is_best = kind.play(task, kind.accept(kind.from_space(action)))
         self._rounds_left -= 1
         self._regret += regret
         info = {
@@ -129,10 +129,3 @@ def observation_of(task: Task) -> Any:
     if type(observation) is int:
         return observation
     return observation.copy() if type(observation) is np.ndarray else copy.deepcopy(observation)
-
-
-def action_for(task: Task, action: Any) -> Any:
-    """The action as the task takes it. All-zero weights are in the space, and favour no arm."""
-    if task.problem.action == "mixture" and np.array_equal(action, np.zeros(task.n_arms)):
-        return np.ones(task.n_arms)
-    return action

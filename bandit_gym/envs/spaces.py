@@ -1,4 +1,4 @@
-"""The Gymnasium spaces of a problem."""
+"""The Gymnasium space of a problem's observations."""
 
 from typing import Any
 
@@ -14,10 +14,3 @@ LARGEST = float(np.finfo(np.float32).max)
 def observation_space(problem: Problem) -> spaces.Space[Any]:
     shape = observation_shape(problem)
     return spaces.Box(-LARGEST, LARGEST, shape, np.float64) if shape else spaces.Discrete(1)
-
-
-def action_space(problem: Problem) -> spaces.Space[Any]:
-    """An arm, or a weight for each."""
-    if problem.action == "mixture":
-        return spaces.Box(0.0, 1.0, (problem.n_arms,), np.float64)
-    return spaces.Discrete(problem.n_arms)

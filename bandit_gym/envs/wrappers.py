@@ -3,7 +3,6 @@
 from typing import Any
 
 import gymnasium as gym
-import numpy as np
 from gymnasium import spaces
 from gymnasium.wrappers import FlattenObservation
 from numpy.typing import ArrayLike
@@ -18,7 +17,8 @@ from bandit_gym.envs.history import (
 )
 from bandit_gym.envs.naming import NameBestArm
 from bandit_gym.errors import InputError
-from bandit_gym.protocol import Floats
+from bandit_gym.protocol import Floats, Problem
+from bandit_gym.tasks.actions.mixture import Mixture
 
 __all__ = [
     "DelayedFeedback",
@@ -44,23 +44,16 @@ class SimplexAction(gym.ActionWrapper[Any, Any, Any], gym.utils.RecordConstructo
     """
 
     def __init__(self, env: gym.Env[Any, Any]) -> None:
-        if not isinstance(
-            instance("env", env, gym.Env, "a Gymnasium env").action_space, spaces.Box
-        ):
+        weights = instance("env", env, gym.Env, "a Gymnasium env").action_space
+        if not isinstance(weights, spaces.Box) or len(weights.shape) != 1:
             raise InputError(
                 f"SimplexAction needs a task that takes weights, not {env.action_space}; "
                 "make it with mixture=True"
             )
         gym.utils.RecordConstructorArgs.__init__(self)
         gym.ActionWrapper.__init__(self, env)
-        self.action_space = spaces.Box(-1.0, 1.0, env.action_space.shape, np.float32)
+        self._mixture = Mixture(Problem(n_arms=weights.shape[0]))
+        self.action_space = self._mixture.score_space()
 
     def action(self, action: ArrayLike) -> Floats:
-        scores = np.asarray(action, dtype=np.float64)
-        if scores.shape != self.action_space.shape or not np.isfinite(scores).all():
-            raise InputError(f"the action must be one finite score for each arm; got {action!r}")
-        scores = scores - scores.max()
-        excess = np.sort(scores)[::-1].cumsum() - 1
-        threshold = (excess / np.arange(1, len(scores) + 1)).max()
-        weights: Floats = np.maximum(scores - threshold, 0.0)
-        return weights
+        return self._mixture.from_scores(action)

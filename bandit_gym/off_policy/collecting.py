@@ -19,7 +19,7 @@ from bandit_gym.race.plan.agent_text import parse_agent
 from bandit_gym.race.plan.entrants import labelled
 from bandit_gym.race.plan.environment import make_task
 from bandit_gym.race.plan.limits import MAX_RECORDED, refuse_past
-from bandit_gym.tasks.actions import as_arm, as_weights, one_hot
+from bandit_gym.tasks.actions import action_kind, as_arm
 
 DEFAULT_EXPLORE, FALSE_ALARM = 0.1, 1e-9
 
@@ -54,7 +54,7 @@ def collect(
     width = {"row": 1, "changing-arms": task.n_arms}.get(
         task.problem.context, 0
     ) * task.problem.n_features
-    size = task.horizon * (4 + width + task.n_arms * (task.problem.action == "mixture"))
+    size = task.horizon * (3 + width + math.prod(task.action_kind.shape))
     refuse_past(MAX_RECORDED, size, "the log would take {} numbers", "shorten the horizon")
     share = _explored_share(label, player, explore)
     logger = Logger(player, share, seed, task.observation_space, has_context=width > 0)
@@ -111,7 +111,7 @@ class Logger:
         self.closed_form, self.updater = closed_form_of(self.agent), updater_for(self.agent)
         # A stream of its own leaves the agent the draws that it has in a race.
         self.rng = np.random.default_rng([run_seeds(self.seed, 0)[1], 1])
-        self.n_arms, self.takes_mixtures = problem.n_arms, problem.action == "mixture"
+        self.n_arms, self.action_kind = problem.n_arms, action_kind(problem)
         self.chosen, self.expected = np.zeros(self.n_arms), np.zeros(self.n_arms)
         self.arms: list[int] = []
         self.propensities: list[float] = []
@@ -123,9 +123,9 @@ class Logger:
             self.contexts.append(np.array(flat, np.float64).ravel())
         chances = self.checked(self.closed_form(observation)) if self.closed_form else None
         action = self.agent.act(observation)
-        if is_mixture := self.takes_mixtures and np.ndim(action) > 0:
+        if (weights := self.action_kind.chances_in(action)) is not None:
             # A log has one action in a row, so one arm is drawn from the weights.
-            chances = as_weights(action, self.n_arms)
+            chances = weights
             arm = int(self.rng.choice(self.n_arms, p=chances))
         else:
             arm = as_arm(action, self.n_arms)
@@ -137,7 +137,7 @@ class Logger:
         chance = float(arm == own if chances is None else chances[arm])
         self.arms.append(arm)
         self.propensities.append(min((1 - self.explore) * chance + self.explore / self.n_arms, 1))
-        return one_hot(arm, self.n_arms) if is_mixture else arm
+        return arm if weights is None else self.action_kind.accept(arm)
 
     def update(
         self, observation: Any, action: Any, reward: float, next_observation: Any, round: int = 0

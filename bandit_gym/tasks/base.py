@@ -4,18 +4,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bandit_gym.arguments import whole
 from bandit_gym.protocol import Floats, Ints, Problem
-from bandit_gym.tasks.actions import as_arm
+from bandit_gym.tasks.actions import action_kind
+from bandit_gym.tasks.actions.kind import Outcome as Outcome
 from bandit_gym.tasks.streams import MAX_ARMS, MAX_HORIZON, Words, world_of
-
-Outcome: TypeAlias = tuple[float, float, int, bool]
-"""A pull's reward, its regret, the best arm, and whether the pull was as good as that."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +83,7 @@ class Task(ABC):
         self.names = names if isinstance(names, tuple) else numbered(self.n_arms)
         self.horizon = whole("horizon", horizon, most=MAX_HORIZON)
         self.problem = Problem(n_arms=self.n_arms, horizon=self.horizon, **known)
+        self.action_kind = action_kind(self.problem)
         self.order: Ints = np.arange(self.n_arms)
         """For each arm, the place of its name in `names`."""
         self.gaps: Floats = np.empty(0)
@@ -109,13 +108,9 @@ class Task(ABC):
         """What the agent sees before it acts. An array must never be written to again."""
         return 0
 
-    def accept(self, action: Any) -> Any:
-        """The action in the form that `pull` takes, or an error."""
-        return as_arm(action, self.n_arms)
-
     @abstractmethod
     def pull(self, action: Any) -> Outcome:
-        """Play one round."""
+        """Play one round, with an action that `action_kind` has accepted."""
 
     def in_worlds(self, worlds: Words) -> "Copies":
         """A copy of the task in each world, if it has a native vector form."""

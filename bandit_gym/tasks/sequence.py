@@ -7,7 +7,8 @@ import numpy as np
 
 from bandit_gym.arguments import flag
 from bandit_gym.protocol import Floats, compiled
-from bandit_gym.tasks.actions import Mixture, OneArm
+from bandit_gym.tasks.actions.arm import Arm
+from bandit_gym.tasks.actions.mixture import Mixture
 from bandit_gym.tasks.base import Outcome, Task, bounded
 from bandit_gym.tasks.ties import add_rewards, first_to_reach
 
@@ -38,6 +39,7 @@ class RewardSequence(Task):
     """A subclass gives the rewards of each round."""
 
     regret_kind = "regret to the best arm in hindsight"
+    action_kind: Arm | Mixture
 
     def __init__(
         self,
@@ -49,7 +51,6 @@ class RewardSequence(Task):
     ) -> None:
         action = "mixture" if flag("mixture", mixture) else "arm"
         super().__init__(names, horizon, feedback=feedback, action=action, **bounded(*limits))
-        self.action_kind: Any = Mixture(self.n_arms) if mixture else OneArm(self.n_arms)
         self.low, self.high = limits
 
     @abstractmethod
@@ -64,9 +65,6 @@ class RewardSequence(Task):
 
     def observe(self) -> Any:
         return self.observer.observation
-
-    def accept(self, action: Any) -> Any:
-        return self.action_kind.accept(action)
 
     def pull(self, action: Any) -> Outcome:
         rewards = self.rewards_of_round(action)

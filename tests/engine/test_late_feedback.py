@@ -13,9 +13,10 @@ from support import ENV_IDS, arguments_for, build, make, race
 import bandit_gym
 from bandit_gym import CannotPlay, InputError, Problem, between_rounds, compiled
 from bandit_gym.checkup.methods import check_methods
-from bandit_gym.envs import delays
+from bandit_gym.envs import queues
 from bandit_gym.envs.wrappers import DelayedFeedback, LastStep, NameBestArm, PosteriorSummary
 from bandit_gym.protocol import takes_round
+from bandit_gym.tasks.streams import world_of
 
 RULES = [
     {"update_every": 7},
@@ -75,14 +76,14 @@ def test_rewards_come_in_order_of_arrival_and_then_of_round(monkeypatch):
     def draw_for(world, stream, round):
         return 2 ** -([3, 0, 2, 0, 9][round - 1] + 0.5)
 
-    monkeypatch.setattr(delays, "uniform", draw_for)
+    monkeypatch.setattr(queues, "uniform", draw_for)
     spy, _ = watched(horizon=5, delay=1, random_delay=True)
     assert spy.acts[4][2] == [2, 1, 4]
 
 
 @pytest.mark.parametrize("mean", [0.5, 3])
 def test_random_delays_are_geometric(mean):
-    waits = np.array([delays.arrival_round(s, 1, mean, True, 5) - s for s in range(1, 20_001)])
+    waits = np.array([queues.arrival_round(s, 1, mean, True, 5) - s for s in range(1, 20_001)])
     chances = stats.geom(1 / (1 + mean), loc=-1).pmf(range(6))
     counts = np.bincount(waits.clip(max=6))
     assert stats.chisquare(counts, 20_000 * np.append(chances, 1 - chances.sum())).pvalue > 1e-4
@@ -127,6 +128,16 @@ def test_the_wrapper_and_the_race_are_one_game(env_id):
         np.testing.assert_equal(ours.acts, spy.acts)
         assert total == pytest.approx(rewards.sum())
         assert len(ours.updates) == 40
+
+
+@pytest.mark.parametrize("rule", [*RULES, {"delay": 300, "random_delay": True}, {"delay": 10**12}])
+def test_a_long_episode_delivers_by_arrival_and_then_by_round(rule):
+    env = DelayedFeedback(make("Bandit-TwoArm-v0", horizon=1200), **rule)
+    env.reset(seed=3)
+    heard = [(t, each.round) for t in range(1, 1201) for each in env.step(0)[4]["arrivals"]]
+    rule = env.problem.update_every, env.problem.delay, env.problem.random_delay
+    due = sorted((queues.arrival_round(t, *rule, world_of(3)), t) for t in range(1, 1201))
+    assert heard == [(min(arrival, 1200), t) for arrival, t in due]
 
 
 @pytest.mark.filterwarnings("ignore:.*different from the unwrapped")

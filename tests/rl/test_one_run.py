@@ -15,6 +15,7 @@ from bandit_gym.agents.rl import A2C, DQN, PPO
 from bandit_gym.agents.rl.scaling import StandardFeatures
 from bandit_gym.envs import spaces
 from bandit_gym.protocol import Problem
+from bandit_gym.tasks.actions import action_kind
 
 each_learner = pytest.mark.parametrize("learner", [PPO, A2C, DQN])
 
@@ -24,7 +25,7 @@ class Scripted(gym.Env):
 
     def __init__(self, problem, pay, show):
         self.observation_space = spaces.observation_space(problem)
-        self.action_space = spaces.action_space(problem)
+        self.action_space = action_kind(problem).space()
         self.pay, self.show, self.rng = pay, show, np.random.default_rng(0)
         self.actions, self.rewards, self.shown = [], [], show(self.rng)
 

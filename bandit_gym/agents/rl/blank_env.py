@@ -5,6 +5,7 @@ import numpy as np
 
 from bandit_gym.envs import spaces
 from bandit_gym.protocol import Problem
+from bandit_gym.tasks.actions import action_kind
 
 
 class BlankEnv(gym.Env[Any, Any]):
@@ -12,7 +13,7 @@ class BlankEnv(gym.Env[Any, Any]):
 
     def __init__(self, problem: Problem) -> None:
         self.observation_space = spaces.observation_space(problem)
-        self.action_space = spaces.action_space(problem)
+        self.action_space = action_kind(problem).space()
         self.zeros = np.zeros(self.observation_space.shape or (), self.observation_space.dtype)
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:

@@ -13,9 +13,10 @@ from bandit_gym.agents.rl.observations import require_arm_features, with_plain_o
 from bandit_gym.agents.rl.overrides import Settings, has_hidden_layers, merged
 from bandit_gym.agents.rl.policies import BanditActorCritic, BanditQ
 from bandit_gym.agents.rl.scaling import RewardFromFirst, StandardFeatures, StandardRewards
-from bandit_gym.envs.wrappers import FlatObservation, SimplexAction
+from bandit_gym.envs.wrappers import FlatObservation
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Problem
+from bandit_gym.tasks.actions import action_kind
 
 # DQN's Huber loss learns a mean only from errors under 1. Past that it ignores rare payoffs.
 _DQN_REWARD_SPREAD = 0.1
@@ -65,10 +66,11 @@ def _adapted(env: gym.Env[Any, Any], problem: Problem, algorithm: str, tuned: bo
     env = with_plain_observations(env)
     if isinstance(env.observation_space, gym.spaces.Box):
         env = FlatObservation(StandardFeatures(env) if tuned else env)
-    if problem.action == "mixture" and algorithm != "DQN":
-        env = SimplexAction(env)
+    kind = action_kind(problem)
+    if kind.from_scores and algorithm != "DQN":
+        env = gym.wrappers.TransformAction(env, kind.from_scores, kind.score_space())
     else:
-        # Mixture tasks accept one arm too.
+        # DQN takes no Box, so it plays one arm a round.
         env = gym.wrappers.TransformAction(env, int, gym.spaces.Discrete(problem.n_arms))
     if not tuned:
         return DummyVecEnv([lambda: env])

@@ -5,6 +5,7 @@ from typing import Any
 
 from bandit_gym.agents.rl.overrides import Settings, has_hidden_layers
 from bandit_gym.protocol import Problem
+from bandit_gym.tasks.actions import action_kind
 
 # A pull's step, in units of sqrt(n_arms / horizon). Features spread it over many weights.
 _STEP = {"none": 3.0, "row": 12.0, "fixed-arms": 3.0, "changing-arms": 10.0}
@@ -26,7 +27,7 @@ def preset(
         return shared | {"learning_rate": 0.003}
     if _chooses_optimizer(given):
         return shared | {"learning_rate": 0.03}
-    if problem.action == "mixture":
+    if action_kind(problem).from_scores:
         # A Gaussian policy's gradient grows as it narrows, so its steps need a tighter limit.
         rate = given.get("learning_rate", min(0.25, 12 / math.sqrt(horizon)))
         return shared | _plain_ascent(problem, rate) | {"ent_coef": 0.0, "max_grad_norm": 1.5}

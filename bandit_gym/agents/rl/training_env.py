@@ -13,13 +13,13 @@ from gymnasium.vector import VectorActionWrapper, VectorObservationWrapper
 from stable_baselines3.common import vec_env
 from stable_baselines3.common.preprocessing import is_image_space, maybe_transpose
 
-from bandit_gym.agents.rl.blank_env import BlankEnv
 from bandit_gym.agents.rl.observations import finite
-from bandit_gym.envs.spaces import action_space, observation_space
+from bandit_gym.envs.spaces import observation_space
 from bandit_gym.envs.summaries import LastSteps, Posteriors, Summary
 from bandit_gym.envs.wrappers import SimplexAction
 from bandit_gym.errors import CannotPlay, InputError
 from bandit_gym.protocol import Problem
+from bandit_gym.tasks.actions import action_kind
 from bandit_gym.tasks.base import Task
 
 WITH_ITS_ENV = (
@@ -50,15 +50,14 @@ class TrainingEnv:
         """The function from the model's actions to the task's."""
         if self.actions == spaces.Discrete(problem.n_arms):
             return int
-        if problem.action == "mixture":
-            simplex = SimplexAction(BlankEnv(problem))
-            if self.actions == simplex.action_space:
-                return simplex.action
-            if self.actions == action_space(problem):
-                return as_weights
+        kind = action_kind(problem)
+        if kind.from_scores and self.actions == kind.score_space():
+            return kind.from_scores
+        if self.actions == kind.space():
+            return kind.from_space
         raise CannotPlay(
             f"the model was trained with actions in {in_short(self.actions)}, and this task takes"
-            f" {in_short(action_space(problem))}; race it on a task like that of its training"
+            f" {in_short(kind.space())}; race it on a task like that of its training"
         )
 
     def require_observations_of(self, task: Task) -> None:
@@ -117,11 +116,6 @@ class TrainingEnv:
             return finite(values)
         mean, deviation, limit = self.scalings[key]
         return np.clip((finite(values) - mean) / deviation, -limit, limit).astype(np.float32)
-
-
-def as_weights(action: Any) -> Any:
-    """The library clips weights, and our envs take all zeros as equal weights."""
-    return action if action.any() else np.ones(len(action))
 
 
 def scalings_of(model: Any) -> dict[str | None, tuple[Any, Any, float]]:

@@ -1,5 +1,7 @@
 """How large a race may be. Past a limit it is refused, before the memory is asked for."""
 
+import math
+
 from bandit_gym.errors import InputError
 from bandit_gym.tasks.base import Task
 
@@ -35,5 +37,5 @@ def require_room_to_record(numbers: int) -> None:
 
 
 def numbers_in_a_run(task: Task) -> int:
-    """What `record=True` keeps: each round's reward, and its arm or its weights."""
-    return task.horizon * (1 + (task.n_arms if task.problem.action == "mixture" else 1))
+    """What `record=True` keeps: each round's reward, and its action."""
+    return task.horizon * (1 + math.prod(task.action_kind.shape))

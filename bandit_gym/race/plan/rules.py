@@ -11,7 +11,7 @@ from bandit_gym.arguments import one_of
 from bandit_gym.engine.best_arm import FixedBudget, FixedConfidence
 from bandit_gym.engine.feedback import has_one_observation
 from bandit_gym.engine.goals import Goal, Regret
-from bandit_gym.engine.queues import most_pending
+from bandit_gym.envs.queues import most_pending
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import DYNAMIC_REGRET, checked_feedback
 from bandit_gym.race.plan.entry import sample_gaps
