@@ -30,7 +30,7 @@ class DelayQueue:
     def __init__(self, problem: Problem, world: int) -> None:
         self.size, self.world, self.horizon = most_pending(problem), world, problem.horizon or 0
         self.update_every, self.delay = problem.update_every, float(problem.delay)
-        self.is_random = problem.random_delay
+        self.is_random, self.last_arrival = problem.random_delay, 0
         # A uniform draw has 53 bits, so no geometric wait is past 37 times its mean and one.
         longest = (37 * (self.delay + 1) if self.is_random else self.delay) + self.update_every
         self.ring_mask = (1 << int(min(longest, self.horizon)).bit_length()) - 1
@@ -42,7 +42,10 @@ class DelayQueue:
 
     def slot_for(self, round: int) -> int:
         """Where this round's pull is to wait. It is never due if it arrives after the horizon."""
-        slot, arrival = self.free, self.arrival(round)
+        # A batch with a fixed delay arrives together, so it needs only one division.
+        if self.is_random or round + self.delay > self.last_arrival:
+            self.last_arrival = self.arrival(round)
+        slot, arrival = self.free, self.last_arrival
         if slot == self.size:
             raise OverflowError("more pulls are pending than chance can explain")
         self.free, self.following[slot] = int(self.following[slot]), END
