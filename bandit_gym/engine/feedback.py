@@ -128,7 +128,7 @@ class Late:
 
     def deliver(self, agent: Any, goal: Goal, round: int) -> None:
         slot = self.queue.take_due(round)
-        while slot != END:
+        while slot > END:
             before, after = self.befores.get(slot), self.afters.get(slot)
             reward, pulled_in = float(self.rewards[slot]), int(self.rounds[slot])
             self.reveal(after)

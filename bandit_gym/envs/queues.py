@@ -8,6 +8,7 @@ from bandit_gym.protocol import Problem, compiled
 from bandit_gym.tasks.streams import DELAYS, uniform
 
 END = -1
+"""No slot. After the test `slot > END`, compiled code need not allow for a negative index."""
 
 
 def arrival_round(round: int, update_every: int, delay: float, is_random: bool, world: int) -> int:
@@ -30,7 +31,7 @@ class DelayQueue:
     def __init__(self, problem: Problem, world: int) -> None:
         self.size, self.world, self.horizon = most_pending(problem), world, problem.horizon or 0
         self.update_every, self.delay = problem.update_every, float(problem.delay)
-        self.is_random, self.last_arrival = problem.random_delay, 0
+        self.is_random, self.last_arrival, self.batch_end = problem.random_delay, 0, 0
         # A uniform draw has 53 bits, so no geometric wait is past 37 times its mean and one.
         longest = (37 * (self.delay + 1) if self.is_random else self.delay) + self.update_every
         self.ring_mask = (1 << int(min(longest, self.horizon)).bit_length()) - 1
@@ -43,10 +44,11 @@ class DelayQueue:
     def slot_for(self, round: int) -> int:
         """Where this round's pull is to wait. It is never due if it arrives after the horizon."""
         # A batch with a fixed delay arrives together, so it needs only one division.
-        if self.is_random or round + self.delay > self.last_arrival:
+        if round > self.batch_end:
             self.last_arrival = self.arrival(round)
+            self.batch_end = round if self.is_random else self.last_arrival - int(self.delay)
         slot, arrival = self.free, self.last_arrival
-        if slot == self.size:
+        if not 0 <= slot < self.size:
             raise OverflowError("more pulls are pending than chance can explain")
         self.free, self.following[slot] = int(self.following[slot]), END
         if arrival <= self.horizon:
@@ -62,7 +64,7 @@ class DelayQueue:
         """The slot of the next pull that arrives at this round's end, or `END`."""
         due = round & self.ring_mask
         slot = int(self.firsts[due])
-        if slot != END:
+        if slot > END:
             self.firsts[due], self.following[slot] = self.following[slot], self.free
             self.free = slot
         return slot
