@@ -15,6 +15,7 @@ theme:
       toggle: {icon: material/weather-sunny, name: Use the light theme}
 extra_css: [site.css]
 extra:
+  homepage: index.html  # from disk, a link to the folder would show its files
   polyfills: [iframe-worker.js]  # search from disk needs it, and would fetch it from a server
 
 markdown_extensions:

@@ -206,7 +206,7 @@ def test_the_tour_runs_in_a_kernel_and_shows_tables_and_plots(clone, tmp_path, m
     assert kinds == ["text", "table and plot", "plot", *4 * ["table and plot"]]
 
 
-@pytest.mark.parametrize("page", [README, ROOT / "CHANGELOG.md", *DOCS], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [README, *DOCS], ids=lambda page: page.name)
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []

@@ -85,6 +85,16 @@ def check_api_reference(site):
                 assert re.search(rf"[(,*]{name}[:=,)]", shown), (path, name)
 
 
+def check_links(site):
+    """Zensical checks only the links in `docs`, and not those of the changelog or docstrings."""
+    pages = {page: page.read_text() for page in site.rglob("*.html") if page.name != "404.html"}
+    for page, text in pages.items():
+        for path, anchor in re.findall(r'<a [^>]*href="(?!http)([^"#]*)#?([^"]*)"', text):
+            target = (page.parent / path).resolve() if path else page
+            assert target in pages, (page, path)
+            assert not anchor or f'id="{anchor}"' in pages[target], (page, path, anchor)
+
+
 def test_every_public_name_has_a_docstring():
     # A dataclass without one is given its signature.
     lacking = [
@@ -98,6 +108,7 @@ def test_every_public_name_has_a_docstring():
 def test_the_site(site):
     """One test, so that the site is built once however the tests are shared out."""
     check_api_reference(site)
+    check_links(site)
     for page in site.rglob("*.html"):
         prose = re.sub(r"(?s)<(code|script)\b.*?</\1>", "", page.read_text())
         assert not re.search(r".{,40}(\$[$\\<]|arithmatex).{,40}", prose), page
