@@ -16,7 +16,7 @@ from bandit_gym.race.execute.brief import executor_for
 from bandit_gym.race.execute.cluster import users_executor
 from bandit_gym.race.execute.executors import Executor, RemoteExecutor
 from bandit_gym.race.execute.scheduler import Scheduler, require_portable
-from bandit_gym.race.plan.race import Race, plan
+from bandit_gym.race.plan.race import Race, plan_race
 from bandit_gym.race.plan.settings import Settings, takes
 from bandit_gym.race.results.failures import race_error
 from bandit_gym.race.results.standings import by_task, in_rank_order, standings
@@ -134,7 +134,7 @@ def load(folder: str | os.PathLike[str]) -> Results:
 
 
 @takes(Settings)
-def compare(settings: Settings) -> Results:
+def compare(*args: Any, **kwargs: Any) -> Results:
     """Race agents on a task. In each run, all of them meet the same world.
 
     Raises:
@@ -143,10 +143,11 @@ def compare(settings: Settings) -> Results:
             Its own finished runs are in the error's `runs`, and in `out`.
         OSError: The disk or the cluster failed. What had been played is in `out`.
     """
-    race, executor, jobs = plan(settings), settings.executor, settings.jobs
+    settings = Settings(*args, **kwargs)
+    race, executor, jobs = plan_race(**vars(settings)), settings.executor, settings.jobs
     folder = None if settings.out is None else folder_path("out", settings.out)
     with executor_for(race, jobs) if executor is None else users_executor(executor, jobs) as chosen:
-        return run_race(race, chosen, folder, race.settings.progress)
+        return run_race(race, chosen, folder, settings.progress)
 
 
 def run_race(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from bandit_gym.cli import options as shared
 from bandit_gym.errors import AgentError, InputError
-from bandit_gym.race.plan.settings import SETTINGS, Settings
+from bandit_gym.race.plan.settings import SETTINGS
 
 if TYPE_CHECKING:
     from bandit_gym.api import Results
@@ -29,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
     from bandit_gym.race.execute.brief import executor_for
     from bandit_gym.race.execute.cluster import DaskAtAddress
     from bandit_gym.race.plan.environment import core_of
-    from bandit_gym.race.plan.race import plan
+    from bandit_gym.race.plan.race import plan_race
     from bandit_gym.race.store.folder import safe_name
 
     values = shared.flag_values(options, *FLAGS)
@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> int:
     values["env"] = options.env or (
         "Bandit-Data-v0" if "data" in env_kwargs else "Bandit-TwoArm-v0"
     )
-    race = plan(Settings(**values))
+    race = plan_race(**values)
     for note in filter(None, [race.reading, *race.notes]):
         print(note, flush=True)
     out = shared.out_folder(options.out, safe_name(core_of(race.env)))

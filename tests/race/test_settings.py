@@ -22,9 +22,11 @@ def test_help_shows_each_setting_with_its_type_default_and_description():
         assert f"{name}: {setting.metadata['doc']}" in shown
 
 
-def test_a_wrong_keyword_is_refused_in_the_name_of_compare():
-    with pytest.raises(TypeError, match=r"^compare\(\) got an unexpected keyword argument 'run'"):
-        bandit_gym.compare("Bandit-TwoArm-v0", run=2)
+def test_an_editor_that_only_reads_the_source_offers_the_settings():
+    jedi = pytest.importorskip("jedi")
+    typed = jedi.Script("import bandit_gym\nbandit_gym.compare(", project=jedi.Project(ROOT))
+    (signature,) = typed.get_signatures()
+    assert [each.name for each in signature.params] == list(SETTINGS)
 
 
 def test_the_replay_command_gives_every_stored_setting_again(command):

@@ -55,8 +55,10 @@ class Race:
         return "\n".join(dict.fromkeys(filter(None, (e.task.reading for e in self.entries))))
 
 
-def plan(settings: Settings) -> Race:
+@takes(Settings)
+def plan_race(*args: Any, **kwargs: Any) -> Race:
     """Check every setting, build the task and the agents, and let each agent refuse the task."""
+    settings = Settings(*args, **kwargs)
     settings = settings.checked()
     env, agents, horizon = settings.env, settings.agents, settings.horizon
     given, sweep = by_name("env_kwargs", settings.env_kwargs), checked_sweep(settings.sweep)
@@ -96,9 +98,6 @@ def plan(settings: Settings) -> Race:
     return Race(
         settings, name_of(env), given, defaults, sweep, entries, goal, measures, notes, keeps_curves
     )
-
-
-plan_race = takes(Settings)(plan)
 
 
 def shared_measures(goal: Goal, tasks: Iterable[Task]) -> tuple[Measure, ...]:

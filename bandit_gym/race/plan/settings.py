@@ -1,11 +1,10 @@
 """A race's settings. `compare`, the flags, the manifest and the replay command follow from them."""
 
-import functools
 import inspect
 import os
 import textwrap
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, ParamSpec, Self, TypeVar
 
@@ -51,18 +50,20 @@ def about(
     return texts | {"check": check, "stored": stored, "since": since}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     env: str | Environment | Callable[..., Environment] = field(
+        kw_only=False,
         metadata=about(
             'An id, such as "Bandit-TwoArm-v0"; a task of your own, as a class, an object or'
             ' "file.py:Class"; or, with `problem`, any Gymnasium env, its id, or what makes one.',
             "ID",
             "the task (default: Bandit-TwoArm-v0, or Bandit-Data-v0 with --data)",
-        )
+        ),
     )
     agents: Contestant | Iterable[Contestant] | Mapping[str, Contestant] | None = field(
         default=None,
+        kw_only=False,
         metadata=about(
             'Texts such as "etc(m=50)" or "mine.py:Mine", or objects, or a dict of either by label.'
             " Objects are copied, never changed. By default, all built-in agents that fit. A"
@@ -72,7 +73,6 @@ class Settings:
             stored="no",  # each has an entry of its own
         ),
     )
-    _: KW_ONLY
     env_kwargs: Mapping[str, Any] | None = field(
         default=None,
         metadata=about(
@@ -254,26 +254,17 @@ def flag_of(name: str) -> str:
 
 def takes(
     settings: Callable[Parameters, Settings],
-) -> Callable[[Callable[[Settings], Result]], Callable[Parameters, Result]]:
-    """Let a function of `Settings` be called with their fields, also for `help` and for mypy."""
+) -> Callable[[Callable[..., Result]], Callable[Parameters, Result]]:
+    """Show the settings as the parameters of a function that passes its own on to `Settings`."""
 
-    def decorate(function: Callable[[Settings], Result]) -> Callable[Parameters, Result]:
+    def decorate(function: Callable[..., Result]) -> Callable[Parameters, Result]:
         result = inspect.signature(function).return_annotation
         signature = inspect.signature(settings).replace(return_annotation=result)
-
-        @functools.wraps(function)
-        def call(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
-            try:
-                given = settings(*args, **kwargs)
-            except TypeError as error:
-                message = str(error).replace("Settings.__init__", function.__name__)
-                raise TypeError(message) from None
-            return function(given)
-
-        vars(call)["__signature__"] = signature
-        call.__annotations__ = {n: each.type for n, each in SETTINGS.items()} | {"return": result}
-        call.__doc__ = with_args(inspect.getdoc(function) or "")
-        return call
+        types = {name: each.annotation for name, each in signature.parameters.items()}
+        vars(function)["__signature__"] = signature
+        function.__annotations__ = types | {"return": result}
+        function.__doc__ = with_args(inspect.getdoc(function) or "")
+        return function
 
     return decorate
 
