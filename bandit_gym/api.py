@@ -17,7 +17,6 @@ from bandit_gym.race.execute.cluster import users_executor
 from bandit_gym.race.execute.executors import Executor, RemoteExecutor
 from bandit_gym.race.execute.scheduler import Scheduler, require_portable
 from bandit_gym.race.plan.race import Race, plan_race
-from bandit_gym.race.plan.settings import Settings, takes
 from bandit_gym.race.results.failures import race_error
 from bandit_gym.race.results.standings import by_task, in_rank_order, standings
 from bandit_gym.race.results.tables import Tables, tabulate
@@ -29,6 +28,7 @@ from bandit_gym.race.store.table_files import read_tables, write_tables
 from bandit_gym.report.choices import checked_choices
 from bandit_gym.report.progress import race_progress
 from bandit_gym.report.terminal import ranking_as_text
+from bandit_gym.settings import Settings, takes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -48,10 +48,6 @@ class Results(Tables):
         return table.assign(
             **{name: self.summary[name] for name in ["agent", *self.experiment["sweep"]]}
         )
-
-    @property
-    def has_regret(self) -> bool:
-        return any(each.name == "cumulative_regret" for each in self.measures)
 
     def plot(
         self,
@@ -134,7 +130,7 @@ def load(folder: str | os.PathLike[str]) -> Results:
 
 
 @takes(Settings)
-def compare(*args: Any, **kwargs: Any) -> Results:
+def compare(env: Any, agents: Any = None, **keywords: Any) -> Results:
     """Race agents on a task. In each run, all of them meet the same world.
 
     Raises:
@@ -143,7 +139,7 @@ def compare(*args: Any, **kwargs: Any) -> Results:
             Its own finished runs are in the error's `runs`, and in `out`.
         OSError: The disk or the cluster failed. What had been played is in `out`.
     """
-    settings = Settings(*args, **kwargs)
+    settings = Settings(env, agents, **keywords)
     race, executor, jobs = plan_race(**vars(settings)), settings.executor, settings.jobs
     folder = None if settings.out is None else folder_path("out", settings.out)
     with executor_for(race, jobs) if executor is None else users_executor(executor, jobs) as chosen:

@@ -13,7 +13,7 @@ import pytest
 from support import ROOT, browser_page, public_modules
 
 from bandit_gym.cli import COMMANDS
-from bandit_gym.race.plan.settings import SETTINGS
+from bandit_gym.settings import SETTINGS
 
 pytest.importorskip("zensical")
 

@@ -31,7 +31,7 @@ class PlainDocstrings(griffe.Extension):
 
     def on_package(self, *, pkg: griffe.Module, **_: Any) -> None:
         """`compare` gets its parameters and their descriptions only when it is imported."""
-        compare, settings = pkg["api.compare"], pkg["race.plan.settings.Settings"]
+        compare, settings = pkg["api.compare"], pkg["settings.Settings"]
         compare.parameters = griffe.Parameters()
         for name, each in inspect.signature(bandit_gym.compare).parameters.items():
             kind = griffe.ParameterKind[each.kind.name.lower()]

@@ -4,21 +4,15 @@ import argparse
 from typing import Any
 
 from bandit_gym.arguments import literal_or_text
-from bandit_gym.cli.answering import add_outputs, give_answer, settings_of
+from bandit_gym.cli.answering import add_inputs, add_outputs, give_answer, settings_of
 from bandit_gym.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "file", metavar="FILE", help="the test's results, as a table; - is standard input"
-    )
-    parser.add_argument(
-        "settings",
-        nargs="*",
-        default=[],
-        metavar="NAME=VALUE",
-        help="how to read it, as in reward=retention_7 or empty=0; also better=lower,"
-        " user=shop, control=old or alpha=0.01",
+    add_inputs(
+        parser,
+        "the test's results, as a table; - is standard input",
+        "reward=retention_7 or empty=0; also better=lower, user=shop, control=old or alpha=0.01",
     )
     parser.add_argument(
         "--plan",

@@ -12,6 +12,12 @@ from bandit_gym.cli.options import assignments
 from bandit_gym.errors import DataWarning, InputError
 
 
+def add_inputs(parser: argparse.ArgumentParser, file: str, settings: str) -> None:
+    parser.add_argument("file", metavar="FILE", help=file)
+    about = f"how to read it, as in {settings}"
+    parser.add_argument("settings", nargs="*", default=[], metavar="NAME=VALUE", help=about)
+
+
 def add_outputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="DIR", help="a folder for the tables, the JSON and a picture"

@@ -4,22 +4,16 @@ import argparse
 from typing import Any
 
 from bandit_gym.arguments import literal_or_text
-from bandit_gym.cli.answering import add_outputs, give_answer, settings_of
+from bandit_gym.cli.answering import add_inputs, add_outputs, give_answer, settings_of
 from bandit_gym.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "file", metavar="FILE", help="a row per decision, with its action, reward and propensity"
-    )
-    parser.add_argument(
-        "settings",
-        nargs="*",
-        default=[],
-        metavar="NAME=VALUE",
-        help="how to read it, as in reward=sale, context=device or propensity=uniform; also "
-        "user=shop, better=lower, clip=10, model=sklearn.linear_model:Ridge, control=uniform, "
-        "seed=1",
+    add_inputs(
+        parser,
+        "a row per decision, with its action, reward and propensity",
+        "reward=sale, context=device or propensity=uniform; also user=shop, better=lower, clip=10,"
+        " model=sklearn.linear_model:Ridge, control=uniform, seed=1",
     )
     parser.add_argument(
         "--policies",

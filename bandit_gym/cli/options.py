@@ -12,7 +12,7 @@ from typing import Any, get_args, get_origin
 
 from bandit_gym.arguments import literal_or_text
 from bandit_gym.errors import InputError
-from bandit_gym.race.plan.settings import SETTINGS, flag_of
+from bandit_gym.settings import SETTINGS, flag_of
 
 
 def count(text: str) -> int:

@@ -4,7 +4,6 @@ import argparse
 import sys
 
 from bandit_gym.cli import options as shared
-from bandit_gym.errors import InputError
 
 CARD = "scorecard.csv"
 
@@ -24,15 +23,13 @@ def run(options: argparse.Namespace) -> int:
     from bandit_gym.protocol import Agent
     from bandit_gym.race.execute.executors import local_executor
     from bandit_gym.race.plan.agent_text import parse_agent
+    from bandit_gym.report.answer_files import unused_folder
     from bandit_gym.scorecard.card import shown
     from bandit_gym.scorecard.scoring import score
     from bandit_gym.scorecard.suite import PULLS
 
-    executor, folder = local_executor(options.jobs), shared.out_folder(options.out, "score")
-    if (folder / CARD).exists():
-        raise InputError(f"{folder / CARD} exists; delete it or choose another folder")
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"--out takes a folder, and {folder} is a file")
+    executor = local_executor(options.jobs)
+    folder = unused_folder(shared.out_folder(options.out, "score"), [CARD])
     agent = parse_agent(options.agent).build()
     if isinstance(agent, Agent) and not is_compiled(agent):
         print(f"The suite's {PULLS:,} pulls take minutes without @compiled.", file=sys.stderr)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from bandit_gym.cli import options as shared
 from bandit_gym.errors import AgentError, InputError
-from bandit_gym.race.plan.settings import SETTINGS
+from bandit_gym.settings import SETTINGS
 
 if TYPE_CHECKING:
     from bandit_gym.api import Results

@@ -32,7 +32,6 @@ Report: TypeAlias = Callable[[int], None]
 """Takes the number of rounds played so far."""
 
 MOST_CHECKPOINTS, LOG_CHECKPOINTS = 1000, 100
-SPACINGS = ("linear", "log")
 FIRST_CHUNK, CHUNK_SECONDS = 16, 0.1
 TRIAL_ROUNDS, TRIAL_SECONDS = 500, 0.25
 

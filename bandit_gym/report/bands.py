@@ -38,7 +38,12 @@ def curve_band(
             raise InputError(why_no_quantiles(tables, series))
         values = tables.run_curves[series.agent["name"]][measure.name]
         return np.vstack([rounds[kept_checkpoints(len(rounds))], np.quantile(values, band, axis=0)])
-    means = curve[measure.name].to_numpy()
+    return mean_band(curve, measure, runs)
+
+
+def mean_band(curve: pd.DataFrame, measure: Measure, runs: int) -> Floats:
+    """The same for the 95% interval of the mean."""
+    rounds, means = curve["round"].to_numpy(), curve[measure.name].to_numpy()
     if measure.is_flag:
         hits, places = np.unique(np.rint(means * runs).astype(int), return_inverse=True)
         ends = np.array([share_interval(each, runs) for each in hits])

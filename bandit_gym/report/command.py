@@ -5,7 +5,7 @@ from typing import Any
 
 from bandit_gym.arguments import literal_or_text
 from bandit_gym.race.plan.defaults import chosen_arguments
-from bandit_gym.race.plan.settings import STORED, flag_of
+from bandit_gym.settings import STORED, flag_of
 
 
 def command_for(experiment: dict[str, Any]) -> str:

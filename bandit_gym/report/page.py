@@ -12,17 +12,17 @@ from matplotlib.colors import to_hex, to_rgb
 
 from bandit_gym.engine.measures import Measure
 from bandit_gym.files import write_whole
-from bandit_gym.inference.intervals import margin, share_interval
 from bandit_gym.race.plan.sweep import is_numeric
-from bandit_gym.race.results.standings import by_task, curves_by_label, rows_by_label, standings
-from bandit_gym.race.results.sweep_lines import sweep_lines
+from bandit_gym.race.results.standings import by_task, rows_by_label, standings
 from bandit_gym.race.results.tables import Tables, interval_of
 from bandit_gym.report.agent_styles import styles_for
+from bandit_gym.report.bands import mean_band
 from bandit_gym.report.command import command_for
 from bandit_gym.report.curve_plot import last_round_shown, round_title
 from bandit_gym.report.headline import headline
 from bandit_gym.report.lead import lead_in_words, titled
 from bandit_gym.report.ranking import directions, ranking_cells, verdicts
+from bandit_gym.report.sweep_lines import in_sweep_order, sweep_lines
 from bandit_gym.report.text import distinct
 from bandit_gym.report.winners import winners_in_words
 
@@ -52,7 +52,8 @@ def write_page(tables: Tables, path: Path) -> None:
 def task_data(tables: Tables, stride: int) -> dict[str, Any]:
     first, drawn, lead = tables.ranked_by, tables.first_curve, tables.lead
     spread = [each for each in tables.measures if not (each.is_share or each.is_flag)]
-    table, curves, end = standings(tables), curves_by_label(tables, drawn), last_round_shown(tables)
+    table, end = standings(tables), last_round_shown(tables)
+    curves = rows_by_label(getattr(tables, str(drawn.table)))
     arms, runs = rows_by_label(tables.arms), rows_by_label(tables.runs)
     agents, unit = looks(list(tables.summary["agent"])), 100 if first.is_flag else 1
     rows = zip(agents, tables.summary.to_dict("records"), table.to_dict("records"), strict=True)
@@ -95,23 +96,14 @@ def task_data(tables: Tables, stride: int) -> dict[str, Any]:
 
 
 def curve_data(curve: pd.DataFrame, measure: Measure, runs: int) -> dict[str, Any]:
-    mean = curve[measure.name].to_numpy()
-    if measure.is_flag:
-        low, high = np.transpose([share_interval(round(each * runs), runs) for each in mean])
-    else:
-        half_width = margin(curve[measure.error].to_numpy(), runs)
-        low, high = mean - half_width, mean + half_width
-    return {
-        "x": curve["round"].tolist(),
-        "mean": brief(mean),
-        "low": brief(low),
-        "high": brief(high),
-    }
+    _, low, high = map(brief, mean_band(curve, measure, runs))
+    mean = brief(curve[measure.name])
+    return {"x": curve["round"].tolist(), "mean": mean, "low": low, "high": high}
 
 
 def sweep_data(tables: Tables, name: str) -> dict[str, Any]:
     measure, values = tables.lead or tables.ranked_by, tables.experiment["sweep"][name]
-    points = sweep_lines(tables, name, measure)
+    points = sweep_lines(tables, in_sweep_order(tables), name, measure, "se")
     # JSON has no infinity, so such a sweep's values are spaced evenly, as texts are.
     is_scaled = is_numeric(values) and all(map(math.isfinite, values))
     values = sorted(values) if is_numeric(values) else values

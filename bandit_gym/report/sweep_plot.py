@@ -10,12 +10,10 @@ from matplotlib.figure import Figure
 
 from bandit_gym.engine.measures import Measure
 from bandit_gym.errors import InputError
-from bandit_gym.protocol import Floats
 from bandit_gym.race.plan.sweep import is_numeric
 from bandit_gym.race.results.standings import by_task, task_part
-from bandit_gym.race.results.sweep_lines import Result, line_label, lines_of
 from bandit_gym.race.results.tables import Tables
-from bandit_gym.report.bands import band_for, final_intervals, with_band
+from bandit_gym.report.bands import band_for, with_band
 from bandit_gym.report.choices import USUAL, Choices, Series, all_series
 from bandit_gym.report.figures import literal, new_figure, tidy
 from bandit_gym.report.lead import IN_DOUBT, titled
@@ -23,6 +21,7 @@ from bandit_gym.report.legend import add_legend
 from bandit_gym.report.looks import MARKERS, bound_line, lines_for, names_for
 from bandit_gym.report.lower_bound import LABEL, constant_of
 from bandit_gym.report.scales import add_title, name_axis, set_log, warn_of_hidden
+from bandit_gym.report.sweep_lines import Result, in_sweep_order, line_label, lines_of, sweep_lines
 from bandit_gym.report.text import distinct, one_line
 
 
@@ -59,28 +58,24 @@ def is_positive(values: list[Any]) -> bool:
 
 def draw_panel(tables: Tables, name: str, axes: Axes, measure: Measure, choices: Choices) -> None:
     values, band = tables.experiment["sweep"][name], band_for(measure, choices.band)
-    order = {agent["name"]: place for place, agent in enumerate(tables.experiment["agents"])}
-    every = sorted(all_series(tables), key=lambda each: order[each.agent["name"]])
+    every = in_sweep_order(tables)
     if choices.agents:
         every = [e for label in choices.agents for e in every if e.agent["label"] == label]
-    results = [
-        (each.agent["label"], each.agent["swept"], (each.row[measure.name], *ends))
-        for each, ends in zip(every, final_intervals(tables, every, measure, band), strict=True)
-    ]
-    bounds = rows_of(lower_bounds(tables, measure), name, values) if choices.lower_bound else {}
+    bounds = lines_of(lower_bounds(tables, measure), name, values) if choices.lower_bound else {}
     shown = agents_by_line(every, name)
     looks = lines_for([*agents_by_line(all_series(tables), name)], shown, choices, True)
     names, drawn = names_for(shown | dict.fromkeys(bounds, ""), choices), []
     set_log(axes, choices.log if is_positive(values) else choices.log.strip("x"))
-    lines = rows_of(results, name, values)
+    points = sweep_lines(tables, every, name, measure, band)
+    lines = {label: np.array(each).T for label, each in points.items()}
     for (x, y, low, high), look in zip(lines.values(), looks, strict=True):
         drawn += axes.plot(x, y, **look)
         if band:
             axes.vlines(x, low, high, color=look["color"])
             axes.plot([*x, *x], [*low, *high], "_", color=look["color"])  # they hide each other
-    warn_of_hidden(axes.yaxis, lines, [points[1] for points in lines.values()])
-    for place, (x, y) in enumerate(bounds.values()):
-        drawn += axes.plot(x, y, **bound_line(), **MARKERS[place % len(MARKERS)])
+    warn_of_hidden(axes.yaxis, lines, [each[1] for each in lines.values()])
+    for place, bound in enumerate(bounds.values()):
+        drawn += axes.plot(*np.array(bound).T, **bound_line(), **MARKERS[place % len(MARKERS)])
     for line, label in zip(drawn, names, strict=True):
         line.set_label(label.escaped)
     if measure.baseline:
@@ -94,11 +89,6 @@ def draw_panel(tables: Tables, name: str, axes: Axes, measure: Measure, choices:
 
 def agents_by_line(every: list[Series], name: str) -> dict[str, str]:
     return {line_label(a["label"], a["swept"], name): a["label"] for _, a, _ in every}
-
-
-def rows_of(results: Iterable[Result], name: str, values: list[Any]) -> dict[str, Floats]:
-    """Each line as rows: its places along the swept name, and then the results' numbers."""
-    return {line: np.array(points).T for line, points in lines_of(results, name, values).items()}
 
 
 def lower_bounds(tables: Tables, measure: Measure) -> Iterable[Result]:

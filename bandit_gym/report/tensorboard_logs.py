@@ -20,12 +20,12 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 
 from bandit_gym.engine.measures import Measure
 from bandit_gym.files import drafted
-from bandit_gym.race.plan.settings import RULES
 from bandit_gym.race.results.standings import rows_by_name
 from bandit_gym.race.results.tables import Tables
 from bandit_gym.race.store.folder import safe_name
 from bandit_gym.race.store.table_files import EVENTS
 from bandit_gym.report.text import one_line
+from bandit_gym.settings import RULES
 
 ARMS_LISTED, BAR_LENGTH = 100, 20
 SHOWN = ("summary", "curves", "progress", "arms")

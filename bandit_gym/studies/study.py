@@ -12,7 +12,7 @@ from bandit_gym.inference.estimates import Estimate, mean_of
 from bandit_gym.protocol import Floats
 from bandit_gym.race.execute.executors import Executor
 from bandit_gym.race.plan.race import plan_race
-from bandit_gym.race.plan.settings import RULES
+from bandit_gym.settings import RULES
 from bandit_gym.studies import STUDIES
 from bandit_gym.studies.chart import Chart
 from bandit_gym.studies.claims import Claim

@@ -9,8 +9,8 @@ import pytest
 from support import ROOT, python
 
 import bandit_gym
-from bandit_gym.race.plan.settings import SETTINGS, STORED
 from bandit_gym.report.command import command_for
+from bandit_gym.settings import SETTINGS, STORED
 
 TOY = '    toy: int = field(default=3, metadata=about("A toy.", "N", check=whole, since=4))\n\n'
 
@@ -53,7 +53,7 @@ def test_the_replay_command_gives_every_stored_setting_again(command):
 
 def test_a_new_setting_needs_only_its_field(tmp_path):
     shutil.copytree(ROOT / "bandit_gym", tmp_path / "bandit_gym")
-    file, place = tmp_path / "bandit_gym/race/plan/settings.py", "    def checked("
+    file, place = tmp_path / "bandit_gym/settings.py", "    def checked("
     file.write_text(file.read_text().replace(place, TOY + place))
     script = f"""
         import sys

@@ -5,7 +5,6 @@ import math
 from bandit_gym.errors import InputError
 from bandit_gym.tasks.base import Task
 
-MAX_RUNS = 10**7
 MAX_ENTRIES = 2000
 MAX_RUN_ROWS = 10**8
 MAX_ARM_ROWS = 2 * 10**7

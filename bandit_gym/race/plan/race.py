@@ -20,8 +20,8 @@ from bandit_gym.race.plan.environment import make_task, name_of
 from bandit_gym.race.plan.identity import code_hash
 from bandit_gym.race.plan.rules import DEFAULT_CAP, given_rules, goal_of, set_rules
 from bandit_gym.race.plan.run_curves import has_room_for_curves
-from bandit_gym.race.plan.settings import RULES, Settings, takes
 from bandit_gym.race.plan.sweep import RUN_SETTINGS, changes_task, checked_sweep, grid
+from bandit_gym.settings import RULES, Settings, takes
 from bandit_gym.tasks.base import Task
 
 DEFAULT_RL_RUNS = 8
@@ -56,11 +56,10 @@ class Race:
 
 
 @takes(Settings)
-def plan_race(*args: Any, **kwargs: Any) -> Race:
+def plan_race(env: Any, agents: Any = None, **keywords: Any) -> Race:
     """Check every setting, build the task and the agents, and let each agent refuse the task."""
-    settings = Settings(*args, **kwargs)
-    settings = settings.checked()
-    env, agents, horizon = settings.env, settings.agents, settings.horizon
+    settings = Settings(env, agents, **keywords).checked()
+    horizon = settings.horizon
     given, sweep = by_name("env_kwargs", settings.env_kwargs), checked_sweep(settings.sweep)
     if horizon is not None and given.setdefault("horizon", horizon) != horizon:
         raise InputError(f"the horizon is given twice, as {horizon} and {given['horizon']}")

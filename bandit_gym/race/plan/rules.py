@@ -16,7 +16,7 @@ from bandit_gym.errors import InputError
 from bandit_gym.protocol import DYNAMIC_REGRET, checked_feedback
 from bandit_gym.race.plan.entry import sample_gaps
 from bandit_gym.race.plan.limits import MAX_RECORDED, refuse_past
-from bandit_gym.race.plan.settings import RULES, Settings
+from bandit_gym.settings import RULES, Settings
 from bandit_gym.tasks.base import Difference, Task
 
 DEFAULT_CAP = 10**7

@@ -10,7 +10,7 @@ import numpy as np
 from bandit_gym.arguments import by_name
 from bandit_gym.errors import InputError
 from bandit_gym.race.plan.limits import require_room
-from bandit_gym.race.plan.settings import RULES
+from bandit_gym.settings import RULES
 
 RUN_SETTINGS = ("horizon", *(name for name in RULES if name != "goal"))
 

@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bandit_gym.engine.measures import Measure
 from bandit_gym.inference.intervals import is_above, margin
 from bandit_gym.inference.ranks import ROUNDING, Pairs, compare_pairs, rank_order
 from bandit_gym.protocol import Floats
-from bandit_gym.race.plan.settings import RULES
 from bandit_gym.race.plan.sweep import cells, changes_task, name_with
 from bandit_gym.race.results.tables import TABLE_NAMES, Tables
+from bandit_gym.settings import RULES
 
 MANY_RUNS = 30
 """Fewer runs that are all alike have an unknown error, not one of 0."""
@@ -38,11 +37,6 @@ def rows_by_name(frame: pd.DataFrame, experiment: dict[str, Any]) -> dict[str, p
 def rows_by_label(frame: pd.DataFrame) -> dict[Any, pd.DataFrame]:
     """The same for one of the races that `by_task` gives."""
     return dict(iter(frame.groupby("agent")))
-
-
-def curves_by_label(tables: Tables, measure: Measure) -> dict[Any, pd.DataFrame]:
-    """Each agent's rows of the table that has the measure's curve."""
-    return rows_by_label(getattr(tables, str(measure.table)))
 
 
 def by_task(tables: Tables) -> list[Tables]:

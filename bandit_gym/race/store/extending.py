@@ -20,7 +20,6 @@ from bandit_gym.race.execute.batch import Batch
 from bandit_gym.race.plan.defaults import is_same
 from bandit_gym.race.plan.entry import Entry
 from bandit_gym.race.plan.race import Race
-from bandit_gym.race.plan.settings import STORED
 from bandit_gym.race.results.winners import REMATCH
 from bandit_gym.race.store.folder import Folder
 from bandit_gym.race.store.manifest import FORMAT
@@ -32,6 +31,7 @@ from bandit_gym.race.store.table_files import (
     result_files,
     write_manifest,
 )
+from bandit_gym.settings import STORED
 
 Manifest: TypeAlias = dict[str, Any]
 Play: TypeAlias = Callable[[Race, BatchStore], list[AgentRuns]]

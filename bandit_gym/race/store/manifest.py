@@ -16,8 +16,8 @@ from bandit_gym.engine.runner import checkpoints_for
 from bandit_gym.jit.fingerprint import fingerprint
 from bandit_gym.race.plan.identity import code_hash
 from bandit_gym.race.plan.race import Race
-from bandit_gym.race.plan.settings import RULES, STORED
 from bandit_gym.race.results.tables import about_task
+from bandit_gym.settings import RULES, STORED
 from bandit_gym.source import source_hash
 
 FORMAT = 3

@@ -22,7 +22,7 @@ from typing import Any
 from bandit_gym.catalog import declarations
 from bandit_gym.engine.goals import Regret
 from bandit_gym.race.execute.batch import NO_RUN_CURVES, by_measure
-from bandit_gym.race.plan.settings import STORED
+from bandit_gym.settings import STORED
 
 CLASS_PATH = re.compile(r"(?<![\w./\\])((?:bandit_gym\.)?agents(?:\.\w+)*):(\w+)")
 FORMAT_1_MEASURES = ("cumulative_regret", "total_reward", "best_arm_share")

@@ -5,8 +5,9 @@ from typing import Any, TypeAlias
 
 from bandit_gym.engine.measures import Measure
 from bandit_gym.race.plan.sweep import is_numeric, name_with
-from bandit_gym.race.results.standings import rows_by_name
-from bandit_gym.race.results.tables import Tables, interval_of
+from bandit_gym.race.results.tables import Tables
+from bandit_gym.report.bands import final_intervals
+from bandit_gym.report.choices import Band, Series, all_series
 
 Result: TypeAlias = tuple[str, dict[str, Any], Sequence[float]]
 """Whose it is, its swept values, and its numbers."""
@@ -14,13 +15,19 @@ Point: TypeAlias = tuple[float, ...]
 """The swept value, or its place in the list if it is no number, and then a result's numbers."""
 
 
-def sweep_lines(tables: Tables, name: str, measure: Measure) -> dict[str, list[Point]]:
-    """The lines of every agent's mean, with its interval's ends."""
-    rows, results = rows_by_name(tables.summary, tables.experiment), []
-    for agent in (each for each in tables.experiment["agents"] if each["name"] in rows):
-        (row,) = rows[agent["name"]].to_dict("records")
-        numbers = row[measure.name], *interval_of(measure, row)
-        results.append((agent["label"], agent["swept"], numbers))
+def in_sweep_order(tables: Tables) -> list[Series]:
+    order = {agent["name"]: place for place, agent in enumerate(tables.experiment["agents"])}
+    return sorted(all_series(tables), key=lambda each: order[each.agent["name"]])
+
+
+def sweep_lines(
+    tables: Tables, every: list[Series], name: str, measure: Measure, band: Band
+) -> dict[str, list[Point]]:
+    """The lines of these agents' means, with their intervals' ends."""
+    results = [
+        (each.agent["label"], each.agent["swept"], (each.row[measure.name], *ends))
+        for each, ends in zip(every, final_intervals(tables, every, measure, band), strict=True)
+    ]
     return lines_of(results, name, tables.experiment["sweep"][name])
 
 

@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any, Literal, ParamSpec, Self, TypeVar
 import gymnasium as gym
 
 from bandit_gym.arguments import flag, one_of, whole
-from bandit_gym.engine.runner import SPACINGS
 from bandit_gym.engine.seeds import MAX_SEED
 from bandit_gym.protocol import Agent, CustomTask, Learner, Problem
-from bandit_gym.race.plan.limits import MAX_RUNS
 
 if TYPE_CHECKING:
     from concurrent import futures
 
     from distributed import Client
+
+MAX_RUNS = 10**7
 
 Environment = CustomTask | gym.Env[Any, Any]
 Contestant = str | Agent | Learner
@@ -221,7 +221,7 @@ class Settings:
             'Keep curves at up to 1,000 evenly spaced rounds ("linear"), or at up to 100 that are'
             ' evenly spaced on a log axis ("log").',
             "SPACING",
-            check=partial(one_of, choices=SPACINGS),
+            check=partial(one_of, choices=("linear", "log")),
             since=3,
         ),
     )
