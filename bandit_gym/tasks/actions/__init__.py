@@ -1,11 +1,10 @@
 """The kinds of action. Each is one class, and no other code asks which of them it has."""
 
 from bandit_gym.protocol import Problem
-from bandit_gym.tasks.actions.arm import Arm, as_arm
-from bandit_gym.tasks.actions.kind import ActionKind
+from bandit_gym.tasks.actions.arm import Arm
+from bandit_gym.tasks.actions.arm import as_arm as as_arm
+from bandit_gym.tasks.actions.kind import ActionKind as ActionKind
 from bandit_gym.tasks.actions.mixture import Mixture
-
-__all__ = ["ActionKind", "action_kind", "as_arm"]
 
 KINDS: dict[str, type[ActionKind]] = {"arm": Arm, "mixture": Mixture}
 
