@@ -2,7 +2,6 @@
 
 import sys
 
-from bandit_gym.arguments import flag
 from bandit_gym.checkup.examination import examine
 from bandit_gym.checkup.findings import Checkup, Finding
 
@@ -22,7 +21,7 @@ def check(agent: object, *, compile: bool = True) -> Checkup:
     Raises:
         InputError: The text names no class, or the class refuses its arguments.
     """
-    checkup = examine(agent, flag("compile", compile))
+    checkup = examine(agent, compile)
     if not checkup:
         print(repr(checkup), file=sys.stderr)
     return checkup

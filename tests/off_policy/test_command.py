@@ -68,7 +68,8 @@ def test_fixed_policies_load_no_race_compiler_or_plotting():
         import sys
         from bandit_gym.cli import main
         main(["evaluate", {str(EXAMPLE)!r}, "--policies", "uniform"])
-        slow = "numba matplotlib agents bandit_gym.race bandit_gym.engine.runner scipy.stats"
+        slow = "numba matplotlib scipy.stats"
+        slow += " bandit_gym.agents bandit_gym.race bandit_gym.engine.runner"
         print([name for name in slow.split() if name in sys.modules])
     """
     assert python(script).splitlines()[-1] == "[]"
