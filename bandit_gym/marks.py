@@ -47,6 +47,12 @@ def compiled_as(overload: Callable[..., Any]) -> Callable[[Function], Function]:
     return mark
 
 
+def called_in_python(function: Function) -> Function:
+    """Have compiled code call Python for a function, which takes one tuple and returns None."""
+    function.__called_in_python__ = True  # type: ignore[attr-defined]
+    return function
+
+
 def is_compiled(value: object) -> bool:
     """Whether the value's own class is marked `@compiled`."""
     return "__compiled__" in vars(type(value))

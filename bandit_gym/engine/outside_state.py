@@ -5,7 +5,7 @@ import operator
 import pickle
 import random
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from types import FunctionType
@@ -14,21 +14,9 @@ from typing import Any
 import numpy as np
 
 from bandit_gym.engine.name_uses import modules_imported, only_written
-from bandit_gym.jit.fingerprint import is_platform, names_in
-from bandit_gym.jit.snapshot import MISSING, SCALARS, Place, Snapshot
+from bandit_gym.jit.fingerprint import names_in
+from bandit_gym.jit.snapshot import MISSING, SCALARS, Place, Snapshot, library_test
 from bandit_gym.source import is_ours
-
-
-def library_test(owner: object, *followed: str) -> Callable[[str], bool]:
-    """A test of whether a module is a library, and neither the owner's package nor `followed`."""
-    packages = (*followed, type(owner).__module__.partition(".")[0])
-
-    def is_library(module: str) -> bool:
-        file = getattr(sys.modules.get(module), "__file__", None) or ""
-        is_installed = "site-packages" in file or "dist-packages" in file
-        return is_platform(module) or (is_installed and module.partition(".")[0] not in packages)
-
-    return is_library
 
 
 class OutsideState(Snapshot):

@@ -167,6 +167,8 @@ def translate(value: Any, names: tuple[str, ...], within: tuple[object, ...] = (
     """The value as compiled code should see it, where that code uses these attribute names."""
     if id(value) in overloads.INTRINSICS:
         return overloads.INTRINSICS[id(value)]
+    if isinstance(value, FunctionType) and hasattr(value, "__called_in_python__"):
+        return extension.python_caller(lambda _: (value, numba.types.none))
     if isinstance(value, np.ufunc) and not hasattr(np, value.__name__):
         return elementwise.special(value) or value
     if (

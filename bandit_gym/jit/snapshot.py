@@ -5,6 +5,7 @@ import math
 import operator
 import pickle
 import random
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -14,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bandit_gym.jit.fingerprint import GLOBAL_GENERATORS, home_of, names_in
+from bandit_gym.jit.fingerprint import GLOBAL_GENERATORS, home_of, is_platform, names_in
 
 SCALARS = (int, float, np.number, np.bool_, str, type(None))
 MISSING = object()
@@ -40,6 +41,18 @@ class Place(NamedTuple):
 def is_same(one: object, other: object) -> bool:
     is_value = type(one) is type(other) and isinstance(one, (*SCALARS, bytes))
     return one is other or (is_value and bool(one == other))
+
+
+def library_test(owner: object, *followed: str) -> Callable[[str], bool]:
+    """A test of whether a module is a library, and neither the owner's package nor `followed`."""
+    packages = (*followed, type(owner).__module__.partition(".")[0])
+
+    def is_library(module: str) -> bool:
+        file = getattr(sys.modules.get(module), "__file__", None) or ""
+        is_installed = "site-packages" in file or "dist-packages" in file
+        return is_platform(module) or (is_installed and module.partition(".")[0] not in packages)
+
+    return is_library
 
 
 class Snapshot:

@@ -1,6 +1,7 @@
 """A user's small task class, as a task that envs and the engine can play."""
 
 import numbers
+import reprlib
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
@@ -18,7 +19,7 @@ from bandit_gym.protocol import (
     observation_shape,
 )
 from bandit_gym.tasks.base import Outcome, Task, fields_of
-from bandit_gym.tasks.pairing import MovableGenerator, may_change_means
+from bandit_gym.tasks.pairing import MovableGenerator, has_changing_means
 from bandit_gym.tasks.streams import CONTEXT, NOISE
 from bandit_gym.tasks.ties import gap_below, gaps_of
 
@@ -64,8 +65,9 @@ class Custom(Task):
             names, problem.horizon if horizon is None else horizon, **fields_of(problem)
         )
         # Luck that goes by the arm would give each agent other contexts, or other changes.
-        has_changes = bool(problem.changes) or may_change_means(template)
-        self.pairs_by_round = has_changes or hasattr(template, "observe")
+        self.pairs_by_round = hasattr(template, "observe") or has_changing_means(
+            template, self.horizon
+        )
         self.reset(0)
         if not self.n_arms == problem.n_arms == len(getattr(self.inner, "means", ())):
             raise InputError(
@@ -141,13 +143,11 @@ def declared_measures(task: CustomTask) -> dict[str, Any]:
     """A list of names, or a dict that gives each its better direction."""
     given: Any = getattr(task, "measures", ())
     names = [given] if isinstance(given, str) else given
-    is_declaration = isinstance(names, list | tuple | dict) and all(
-        # An instance may have a field of this name for a purpose of its own.
-        isinstance(name, str) and (hasattr(type(task), "measures") or hasattr(task, name))
-        for name in names
-    )
-    if not is_declaration:
-        return {}
+    if not isinstance(names, list | tuple | dict) or not all(isinstance(n, str) for n in names):
+        raise InputError(
+            f"{type(task).__name__}.measures must list the names of attributes; got"
+            f" {reprlib.repr(given)}. If it has another purpose, rename it"
+        )
     if not isinstance(names, dict):
         return dict.fromkeys(names)
     return {name: one_of(f"measures[{name!r}]", names[name], ("lower", "higher")) for name in names}

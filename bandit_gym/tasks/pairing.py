@@ -3,69 +3,74 @@
 Before each call of the task's, its generator moves to a place that depends on the call alone.
 """
 
-import ctypes
-import dis
 import inspect
-from collections.abc import Iterator
-from types import CodeType
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from bandit_gym.arguments import copy_for_a_run
+from bandit_gym.jit.snapshot import Snapshot, library_test
+from bandit_gym.marks import called_in_python
 from bandit_gym.protocol import compiled
+from bandit_gym.source import is_ours
 from bandit_gym.tasks.streams import uniform
+
+TRIAL_RUNS, MOST_TRIAL_PULLS = 5, 100_000
 
 
 @compiled
 class MovableGenerator:
-    """`default_rng(world)`, with views of its state, which compiled code cannot set otherwise."""
+    """`default_rng(world)`, which can be moved to the place of any draw of a stream."""
 
     def __init__(self, world: int) -> None:
-        self.__setstate__((world, np.random.default_rng(world)))
-
-    def __getstate__(self) -> tuple[int, np.random.Generator]:
-        return self.world, self.rng
-
-    def __setstate__(self, state: tuple[int, np.random.Generator]) -> None:
-        self.world, self.rng = state
-        # NumPy's PCG64 holds a pointer to its 128 bits, and then half a draw that it may have kept.
-        pointer, self.kept_half = np.split(words_at(self.rng.bit_generator.ctypes.state_address), 2)
-        self.words = words_at(int(pointer[0]))
+        self.world, self.rng = world, np.random.default_rng(world)
 
     def move_to(self, stream: int, count: int) -> None:
-        # With both words alike, their order in memory does not matter.
-        self.words[0] = self.words[1] = int(uniform(self.world, stream, count) * 2.0**63)
-        self.kept_half[0] = 0
+        set_state((self.rng, self.world, int(uniform(self.world, stream, count) * 2.0**63)))
 
 
-def words_at(address: int) -> Any:
-    return np.frombuffer(memoryview((ctypes.c_int64 * 2).from_address(address)), np.int64)
+@called_in_python
+def set_state(move: tuple[np.random.Generator, int, int]) -> None:
+    """Put a word in both halves of the state. NumPy lets only Python set it."""
+    rng, world, word = move
+    rng.bit_generator.state = {
+        "bit_generator": "PCG64",
+        "state": {"state": word << 64 | word, "inc": increment_of(world)},
+        "has_uint32": 0,
+        "uinteger": 0,
+    }
 
 
-def may_change_means(task: object) -> bool:
-    """Whether `means` is computed, or `pull` or a method that it calls assigns to it."""
+@lru_cache(maxsize=64)
+def increment_of(world: int) -> int:
+    return np.random.PCG64(world).state["state"]["inc"]
+
+
+def has_changing_means(task: Any, horizon: int) -> bool:
+    """Whether the task says so, computes its means, or changes them in a few trial runs."""
     if isinstance(inspect.getattr_static(task, "means", None), property):
         return True
-    return any(map(assigns_means, methods_from(task, "pull", set())))
+    if task.problem.changes is not None:
+        return bool(task.problem.changes)
+    pulls, is_library = min(horizon, MOST_TRIAL_PULLS), library_test(task)
+    worlds = range(min(TRIAL_RUNS, MOST_TRIAL_PULLS // pulls))
+    outside = Snapshot([task], lambda module: is_ours(module) or is_library(module))
+    try:
+        return any(changes_means(task, world, pulls) for world in worlds)
+    finally:
+        outside.restore()
 
 
-def methods_from(task: object, name: str, seen: set[str]) -> Iterator[CodeType]:
-    seen.add(name)
-    for cls in type(task).__mro__:
-        if code := getattr(vars(cls).get(name), "__code__", None):
-            yield code
-            for called in code.co_names:
-                if called not in seen:
-                    yield from methods_from(task, called, seen)
-
-
-def assigns_means(code: CodeType) -> bool:
-    """The target `self.means[arm]` starts at the same place in the source as `self.means`."""
-    starts = set()
-    for step in dis.get_instructions(code):
-        start = step.positions and (step.positions.lineno, step.positions.col_offset)
-        if step.argval == "means":
-            starts.add(start)
-        if step.opname in ("STORE_ATTR", "STORE_SUBSCR", "STORE_SLICE") and start in starts:
-            return True
+def changes_means(template: Any, world: int, pulls: int) -> bool:
+    """Whether random pulls change the means of a copy. A fault is met again, and named, in play."""
+    with suppress(Exception, SystemExit):
+        task = copy_for_a_run(type(template).__name__, template)
+        task.reset(np.random.default_rng(world))
+        first = np.array(task.means, float)
+        for arm in np.random.default_rng([world, 1]).integers(len(first), size=pulls).tolist():
+            task.pull(arm)
+            if np.asarray(task.means, float).tobytes() != first.tobytes():
+                return True
     return False

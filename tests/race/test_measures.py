@@ -91,6 +91,7 @@ def test_it_is_swept_and_reaches_the_winners(tmp_path):
         ('["means"]', AgentError, "self.means must be a number"),
         ('["seconds"]', InputError, "that the tables do not use; got 'seconds'"),
         ('["cost", "cost_se"]', InputError, "got 'cost_se'"),
+        ("[0.5]", InputError, "must list the names of attributes; got .0.5.. If it has another"),
         ('{"cost": "less"}', InputError, "must be one of 'lower', 'higher'"),
     ],
 )
@@ -99,17 +100,9 @@ def test_a_bad_measure_is_named(tmp_path, measures, error, message):
         race(pricing(tmp_path, measures), ["random"], runs=1, compile=False)
 
 
-class Epidemic:
+class Counted:
     problem, means = Problem(n_arms=2, horizon=3), (0, 1)
 
-    def reset(self, rng):
-        self.measures = ["masks", "tests"]
-
-    def pull(self, arm):
-        return arm
-
-
-class Counted(Epidemic):
     def reset(self, rng):
         self.measures, self.rounds = ["rounds"], 0
 
@@ -119,11 +112,10 @@ class Counted(Epidemic):
 
 
 @pytest.mark.parametrize("make", [str, gym.make], ids=["id", "env"])
-@pytest.mark.parametrize(("task", "own"), [(Epidemic, []), (Counted, [3])])
-def test_a_field_is_a_declaration_only_if_it_names_fields(task, own, make, request):
-    bandit_gym.register_task("Own-v0", task)
+def test_reset_may_declare_the_measures(make, request):
+    bandit_gym.register_task("Own-v0", Counted)
     request.addfinalizer(lambda: gym.registry.pop("Own-v0"))
-    assert list(race(make("Own-v0"), ["random"], runs=1).runs.iloc[0, 4:]) == own
+    assert list(race(make("Own-v0"), ["random"], runs=1).runs.iloc[0, 4:]) == [3]
 
 
 @compiled

@@ -2,14 +2,16 @@
 
 import copy
 import pickle
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 from support import race
 
-from bandit_gym import InputError, Problem, compiled
+from bandit_gym import InputError, Problem, compiled, load
 from bandit_gym.tasks.custom import adapted
-from bandit_gym.tasks.pairing import MovableGenerator, may_change_means
+from bandit_gym.tasks.pairing import MovableGenerator, has_changing_means
 
 AGENTS = ["random", "greedy"]
 
@@ -74,28 +76,78 @@ def test_all_agents_meet_the_same_changes_and_contexts(task):
     assert len(np.unique(rewards["random"])) == 120
 
 
-def test_only_a_write_to_the_means_counts_as_a_change():
-    class Swap(Gammas):
+def test_a_trial_finds_late_rare_and_indirect_changes():
+    class Late(Gammas):
         def pull(self, arm):
-            self.means = self.means[::-1]
+            self.counts[arm] += 1
+            if self.counts.sum() == 5000:
+                self.rng.shuffle(self.means)
+                np.negative(self.means, self.means)
+
+    class Rare(Gammas):
+        def pull(self, arm):
+            self.means = self.means + (self.rng.random() < 1 / 5000)
+
+    class Rewritten(Gammas):
+        def pull(self, arm):
+            self.means = self.means.copy()
 
     class Computed(Gammas):
         means = property(lambda self: [0, 1, 2])
 
-    assert [may_change_means(each()) for each in (Gammas, Walk, Swap, Computed)] == [0, 1, 1, 1]
+    class Declared(Walk):
+        problem = Problem(n_arms=3, changes=0)
+
+    assert all(has_changing_means(each(), 6000) for each in (Walk, Late, Rare, Computed))
+    assert not any(has_changing_means(each(), 6000) for each in (Gammas, Rewritten, Declared))
 
 
-def test_a_move_sets_numpys_own_state_and_draws_are_uniform():
+def test_a_trial_leaves_no_trace_outside_the_task():
+    pulled = []
+
+    class Shared:
+        problem, means = Problem(n_arms=2), np.zeros(2)
+
+        def reset(self, rng): ...
+        def pull(self, arm):
+            pulled.append(arm)
+            self.means[arm] += 1
+
+    assert has_changing_means(Shared(), 10)
+    assert (list(Shared.means), pulled) == ([0, 0], [])
+
+
+def extended(name):
+    """The folders are from release 0.2.0: compare(task, ["random"], runs=3, compile=False)."""
+    shutil.copytree(Path(__file__).with_name("paired"), "paired")
+    task, out = f"paired/coins.py:{name}", f"paired/{name.lower()}"
+    return race(task, ["random"], runs=5, compile=False, out=out), race(
+        task, ["random"], runs=5, compile=False
+    )
+
+
+def test_an_old_folder_is_extended_if_its_task_draws_the_same(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ours, fresh = extended("Coins")
+    old = load(Path(__file__).with_name("paired") / "coins")
+    assert list(ours.runs["total_reward"]) == list(fresh.runs["total_reward"])
+    assert list(fresh.runs["total_reward"][:3]) == list(old.runs["total_reward"])
+
+
+def test_an_old_folder_is_refused_if_its_task_draws_otherwise(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match="now gives other results"):
+        extended("Shuffled")
+    assert len(load("paired/shuffled").runs) == 3
+
+
+def test_a_move_drops_a_kept_half_and_draws_are_uniform():
     luck, draws = MovableGenerator(5), []
     assert luck.rng.random() == np.random.default_rng(5).random()
     for count in range(4000):
         luck.rng.integers(9)
         luck.move_to(count % 2, count // 2)
-        state = luck.rng.bit_generator.state
-        assert (state["state"]["state"], state["has_uint32"]) == (
-            int(luck.words[0]) * (2**64 + 1),
-            0,
-        )
+        assert not luck.rng.bit_generator.state["has_uint32"]
         draws.append(luck.rng.random(2))
     assert np.abs(np.mean(draws, axis=0) - 0.5).max() < 4 * (12 * 4000) ** -0.5
     assert abs(np.corrcoef(np.transpose(draws))[0, 1]) < 4 * 4000**-0.5

@@ -97,5 +97,7 @@ def users_task(env: Any, env_kwargs: Mapping[str, Any]) -> Task:
 
 
 def with_code_hash(task: Task) -> Task:
-    task.code = code_hash(task.template) if isinstance(task, Custom) else ""
+    if isinstance(task, Custom):
+        # The pairing decides what the task draws, so runs that were paired otherwise cannot count.
+        task.code = code_hash(task.template) + ("-by-round" if task.pairs_by_round else "-by-arm")
     return task

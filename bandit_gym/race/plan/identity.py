@@ -6,8 +6,9 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from bandit_gym.engine.outside_state import library_test, logs_of
+from bandit_gym.engine.outside_state import logs_of
 from bandit_gym.jit.fingerprint import fingerprint
+from bandit_gym.jit.snapshot import library_test
 from bandit_gym.source import PACKAGE, is_our_file
 
 STANDARD_LIBRARY = sysconfig.get_path("stdlib")
