@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import Any
 
 import gymnasium as gym
-import numpy as np
 
 from bandit_gym.envs.delays import DelayedFeedback
 from bandit_gym.envs.env import BanditEnv
@@ -54,9 +53,7 @@ class Foreign(Task):
         self.first_action = int(actions.start)
         self.observation_space = sample.observation_space
         sample.close()
-        super().__init__(
-            problem.n_arms, problem.horizon if horizon is None else horizon, **fields_of(problem)
-        )
+        super().__init__(problem.n_arms, **fields_of(problem, horizon))
         if isinstance(sample.unwrapped, BanditEnv):
             task = sample.unwrapped.task
             self.measures, self.doubts = task.measures, task.doubts
@@ -89,7 +86,8 @@ class Foreign(Task):
     def reset(self, world: int) -> None:
         if self.env is not None:
             self.env.close()
-        self.env, self.pulls = self.fresh_env(), np.zeros(self.n_arms, np.int64)
+        super().reset(world)
+        self.env = self.fresh_env()
         self.observation = copy.deepcopy(self.env.reset(seed=world)[0])
         if self.has_own_problem:
             # A reset that shuffles the arms shuffles their prior too.

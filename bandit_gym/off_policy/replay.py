@@ -101,7 +101,7 @@ class AcceptedRows(Task):
     compiles = has_theorems = False
 
     def __init__(self, log: DecisionLog, rows: Ints, problem: Problem) -> None:
-        super().__init__(log.names, problem.horizon, **fields_of(problem))
+        super().__init__(log.names, **fields_of(problem))
         self.rows, self.rewards, actions = rows, log.rewards, log.actions[rows]
         ends = np.bincount(actions, minlength=self.n_arms).cumsum()
         self.places_of = np.split(np.argsort(actions, kind="stable"), ends[:-1])

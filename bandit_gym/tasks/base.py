@@ -89,9 +89,10 @@ class Task(ABC):
         self.gaps: Floats = np.empty(0)
         """How far each arm's mean is below the best. Empty if arms have no fixed means."""
 
-    @abstractmethod
     def reset(self, world: int) -> None:
-        """Start the world with this key."""
+        """Start the world with this key. A subclass adds what it draws."""
+        self.world, self.played = world, 0
+        self.pulls = np.zeros(self.n_arms, np.int64)
 
     def start(self, seed: int) -> None:
         """Start the world that an env's `reset(seed=seed)` would."""
@@ -135,9 +136,10 @@ def numbered(n_arms: int) -> tuple[str, ...]:
     return tuple(map("arm {}".format, range(n_arms)))
 
 
-def fields_of(problem: Problem) -> dict[str, Any]:
-    """A problem's fields, but for the two that `Task` takes by position."""
-    return {name: each for name, each in vars(problem).items() if name not in ("n_arms", "horizon")}
+def fields_of(problem: Problem, horizon: int | None = None) -> dict[str, Any]:
+    """A problem's fields as `Task` takes them. A horizon that is given replaces its own."""
+    fields = {name: each for name, each in vars(problem).items() if name != "n_arms"}
+    return fields if horizon is None else fields | {"horizon": horizon}
 
 
 def bounded(low: float, high: float) -> dict[str, Any]:

@@ -44,8 +44,8 @@ class ChangingArms(Task):
         """The last round that has those means."""
 
     def reset(self, world: int) -> None:
-        self.world, self.played = world, 0
-        self.pulls, self.means = np.zeros(self.n_arms, np.int64), np.zeros(self.n_arms)
+        super().reset(world)
+        self.means = np.zeros(self.n_arms)
         if self.shuffle:
             self.order = permutation(world, self.n_arms)
         self.move()

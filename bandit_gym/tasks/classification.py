@@ -70,8 +70,7 @@ class Classification(Task):
         )
 
     def reset(self, world: int) -> None:
-        self.world, self.played = world, 0
-        self.pulls = np.zeros(self.n_arms, np.int64)
+        super().reset(world)
         self.rows = permutation(world, len(self.labels))
 
     def resets_alike(self) -> bool:

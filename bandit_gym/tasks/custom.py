@@ -61,9 +61,7 @@ class Custom(Task):
                 f"{name} needs observe() just when its problem has a context or full feedback"
             )
         names = tuple(map(str, getattr(template, "names", ()))) or problem.n_arms
-        super().__init__(
-            names, problem.horizon if horizon is None else horizon, **fields_of(problem)
-        )
+        super().__init__(names, **fields_of(problem, horizon))
         # Luck that goes by the arm would give each agent other contexts, or other changes.
         self.pairs_by_round = hasattr(template, "observe") or has_changing_means(
             template, self.horizon
@@ -93,9 +91,9 @@ class Custom(Task):
         return float(value)
 
     def reset(self, world: int) -> None:
-        self.pulls = np.zeros(self.n_arms, np.int64)
+        super().reset(world)
         self.inner = copy_for_a_run(type(self.template).__name__, self.template)
-        self.luck, self.played = MovableGenerator(world), 0
+        self.luck = MovableGenerator(world)
         self.inner.reset(self.luck.rng)
 
     def pull(self, arm: int) -> Outcome:

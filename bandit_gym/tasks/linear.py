@@ -100,8 +100,27 @@ class Linear(GaussianArms):
         return self.features
 
 
+class ScoredArms(Task):
+    """Arms whose features are the observation, and whose scores are features times theta."""
+
+    n_features: int
+    given_theta: Floats | None
+    theta: Floats
+
+    def resets_alike(self) -> bool:
+        return self.given_theta is not None
+
+    def draw_arms(self) -> None:
+        first = self.played * self.n_arms * self.n_features
+        self.features = unit_vectors(self.world, CONTEXT, first, self.n_arms, self.n_features)
+        self.scores = self.features @ self.theta
+
+    def observe(self) -> Floats:
+        return self.features
+
+
 @compiled
-class LinearContextual(Task):
+class LinearContextual(ScoredArms):
     """Gaussian arms whose features are drawn anew from the unit sphere in every round.
 
     `theta` is drawn from the unit sphere at each reset unless it is given.
@@ -122,27 +141,15 @@ class LinearContextual(Task):
         super().__init__(n_arms, horizon, sigma=self.sigma, context="changing-arms", **known)
 
     def reset(self, world: int) -> None:
-        self.world, self.played = world, 0
-        self.pulls = np.zeros(self.n_arms, np.int64)
+        super().reset(world)
         self.theta = theta_in(world, self.given_theta, self.n_features)
         self.draw_arms()
 
-    def resets_alike(self) -> bool:
-        return self.given_theta is not None
-
-    def draw_arms(self) -> None:
-        first = self.played * self.n_arms * self.n_features
-        self.features = unit_vectors(self.world, CONTEXT, first, self.n_arms, self.n_features)
-        self.means = self.features @ self.theta
-
-    def observe(self) -> Floats:
-        return self.features
-
     def pull(self, arm: int) -> Outcome:
-        best = int(self.means.argmax())
-        regret = float(self.means[best] - self.means[arm])
+        best = int(self.scores.argmax())
+        regret = float(self.scores[best] - self.scores[arm])
         noise = ndtri(uniform(self.world, NOISE, self.played))
-        reward = float(self.means[arm] + self.sigma * noise)
+        reward = float(self.scores[arm] + self.sigma * noise)
         self.pulls[arm] += 1
         self.played += 1
         self.draw_arms()

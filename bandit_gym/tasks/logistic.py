@@ -9,8 +9,8 @@ from scipy.special import expit, ndtri
 from bandit_gym.arguments import number
 from bandit_gym.errors import InputError
 from bandit_gym.protocol import Floats, Ints, compiled
-from bandit_gym.tasks.base import Copies, Outcome, Task
-from bandit_gym.tasks.linear import given_parts, linear_problem, theta_in, unit_vectors
+from bandit_gym.tasks.base import Copies, Outcome
+from bandit_gym.tasks.linear import ScoredArms, given_parts, linear_problem, theta_in
 from bandit_gym.tasks.streams import CONTEXT, NOISE, Words, uniform, uniforms
 from bandit_gym.tasks.ties import gap_below, gaps_of
 
@@ -18,7 +18,7 @@ USUAL_NORM = 3.0
 
 
 @compiled
-class Logistic(Task):
+class Logistic(ScoredArms):
     """Arms that pay 1 with the chance 1 / (1 + exp(-x·theta)), where x is the arm's features.
 
     The features are the observation. They are drawn anew from the unit sphere in every round,
@@ -53,25 +53,14 @@ class Logistic(Task):
         return drawn_length * theta_in(world, self.given_theta, self.n_features)
 
     def reset(self, world: int) -> None:
-        self.world, self.played, self.theta = world, 0, self.theta_in(world)
-        self.pulls = np.zeros(self.n_arms, np.int64)
+        super().reset(world)
+        self.theta = self.theta_in(world)
         if self.given_features is None:
             self.draw_arms()
         else:
             self.features = self.given_features.copy()
             self.scores = self.features @ self.theta
             self.gaps = gaps_of(expit(self.scores))
-
-    def resets_alike(self) -> bool:
-        return self.given_theta is not None
-
-    def draw_arms(self) -> None:
-        first = self.played * self.n_arms * self.n_features
-        self.features = unit_vectors(self.world, CONTEXT, first, self.n_arms, self.n_features)
-        self.scores = self.features @ self.theta
-
-    def observe(self) -> Floats:
-        return self.features
 
     def mean(self, arm: int) -> float:
         return 1 / (1 + math.exp(min(-self.scores[arm], 700.0)))

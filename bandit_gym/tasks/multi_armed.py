@@ -44,8 +44,7 @@ class MultiArmed(Task):
         """The arm's reward, from a uniform draw."""
 
     def reset(self, world: int) -> None:
-        self.world = world
-        self.pulls = np.zeros(self.n_arms, np.int64)
+        super().reset(world)
         means = self.draw_means(world)
         if self.shuffle:
             self.order = permutation(world, self.n_arms)

@@ -58,8 +58,8 @@ class RewardSequence(Task):
         """This round's rewards, as a new array. An adaptive adversary looks at the action."""
 
     def reset(self, world: int) -> None:
-        self.world, self.played, self.best_total = world, 0, 0.0
-        self.pulls = np.zeros(self.n_arms)
+        super().reset(world)
+        self.pulls, self.best_total = np.zeros(self.n_arms), 0.0
         self.totals, self.errors = np.zeros(self.n_arms), np.zeros(self.n_arms)
         self.observer = AllRewards(self.n_arms) if self.problem.feedback == "full" else NoRewards()
 

@@ -36,8 +36,7 @@ class Wheel(Task):
         super().__init__(NAMES, horizon, family="gaussian", sigma=self.sigma, **known)
 
     def reset(self, world: int) -> None:
-        self.world, self.played = world, 0
-        self.pulls = np.zeros(self.n_arms, np.int64)
+        super().reset(world)
         self.draw_context()
 
     def resets_alike(self) -> bool:
