@@ -9,6 +9,10 @@ from bandit_gym.jit.layout import Uncompilable
 from bandit_gym.source import FOLDER
 
 
+class TaskEnded(BaseException):
+    """A task has no more rounds, which is no fault. It passes a learner's `except Exception`."""
+
+
 def fault(label: str, where: str, error: BaseException) -> AgentError:
     """An error that holds the traceback of the user's own frames, and survives pickling."""
     report = traceback.TracebackException.from_exception(error)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_gym.engine.faults import fault, reason_from, warn_of_python
+from bandit_gym.engine.faults import TaskEnded, fault, reason_from, warn_of_python
 from bandit_gym.engine.feedback import feedback_for
 from bandit_gym.engine.generators import seeded
 from bandit_gym.engine.goals import Goal, Regret
@@ -193,7 +193,7 @@ class Runner:
     def blamed(self, number: int, run: Run) -> Iterator[None]:
         try:
             yield
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, TaskEnded):
             raise
         except BaseException as error:
             where = f"run {number}, round {min(run.round + 1, run.last_round)}"

@@ -14,7 +14,7 @@ import numpy as np
 from bandit_gym.arguments import copy_for_a_run
 from bandit_gym.data.forms.decision_log import DecisionLog
 from bandit_gym.data.forms.pull_log import FEW_REWARDS
-from bandit_gym.engine.faults import fault
+from bandit_gym.engine.faults import TaskEnded, fault
 from bandit_gym.engine.feedback import updater_for
 from bandit_gym.engine.runner import Runner, RunSpec, empty_record
 from bandit_gym.engine.seeds import MAX_SEED, run_seeds
@@ -52,7 +52,7 @@ class Replay:
         probe(label, agent, task)
         runner = Runner(RunSpec(label, task, agent, self.seed))
         trace = np.zeros((len(runner.checkpoints), len(runner.traced)))
-        with suppress(LogEnded):
+        with suppress(TaskEnded):
             runner.play(0, trace, *empty_record(self.problem, 0), report=lambda rounds: None)
         return task.kept
 
@@ -91,10 +91,6 @@ class Replay:
         return kept
 
 
-class LogEnded(BaseException):
-    """It is no `Exception`, so that it passes the handlers of a learner."""
-
-
 class AcceptedRows(Task):
     """With no context, a pull skips to the next accepted row that has its action."""
 
@@ -113,7 +109,7 @@ class AcceptedRows(Task):
     def pull(self, arm: int) -> Outcome:
         places = self.places_of[arm]
         if (following := places.searchsorted(self.place, "right")) == len(places):
-            raise LogEnded
+            raise TaskEnded
         self.place = places[following]
         self.pulls[arm] += 1
         self.kept.append(row := int(self.rows[self.place]))
