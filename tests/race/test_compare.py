@@ -60,7 +60,11 @@ def test_it_leaves_no_file_and_changes_no_agent_or_global_generator(tmp_path, mo
 
 def test_pulls_are_counted_under_the_arms_names_when_they_are_shuffled():
     arms = race(
-        "Bandit-Data-v0", ["thompson"], env_kwargs={"data": AB_TABLE, "shuffle": True}, runs=20
+        "Bandit-Data-v0",
+        ["thompson"],
+        env_kwargs={"data": AB_TABLE, "shuffle": True},
+        runs=20,
+        compile=False,
     ).arms
     assert list(arms["name"]) == ["old", "new", "bold"]
     assert arms["pulls"][1] > 800

@@ -39,7 +39,7 @@ def test_the_pages_command_plays_the_same_sweep(command, tmp_path):
     words = (
         "--agents etc --env-kwargs sigma=2 --sweep etc.m=[1,3] horizon=[10,20] --runs 4 --seed 5"
     )
-    command("train", *words.split(), "--jobs", 1, "--out", "first")
+    command("train", *words.split(), "--no-compile", "--out", "first")
     (tmp_path / "first" / "report.html").unlink()
     assert "On fresh seeds" in command("report", "first")[1]
     with browser_page() as page:

@@ -10,7 +10,7 @@ from bandit_gym.report.text import one_line, with_margin
 
 def test_the_plot_draws_each_curve_to_its_final_regret():
     results, axes = (
-        race("Bandit-TwoArm-v0", {"_$x^$": "ucb", "b": "etc"}, runs=5),
+        race("Bandit-TwoArm-v0", {"_$x^$": "ucb", "b": "etc"}, runs=5, compile=False),
         Figure().subplots(),
     )
     results.plot(axes).draw_without_rendering()
@@ -20,7 +20,7 @@ def test_the_plot_draws_each_curve_to_its_final_regret():
 
 def test_a_wide_field_gets_a_close_up():
     agents = ["ucb", "moss", "thompson", "etc", "ada-ucb", "random"]
-    whole, close = race("Bandit-TwoArm-v0", agents, runs=20).plot().axes
+    whole, close = race("Bandit-TwoArm-v0", agents, runs=20, compile=False).plot().axes
     assert close.get_ylim()[1] < 100 < whole.get_ylim()[1]
 
 
