@@ -4,6 +4,7 @@
 Numba checks no parameter, and a few of its algorithms are older than NumPy's, or round otherwise.
 """
 
+import math
 import re
 
 import numpy as np
@@ -20,26 +21,26 @@ METHODS = {
     "beta(a, b)": "a > 0 and b > 0",
     "binomial(n, p)": "n >= 0 and 0 <= p <= 1",
     "chisquare(df)": "df > 0",
-    "exponential(scale=1.0)": "not scale < 0",
+    "exponential(scale=1.0)": "not has_minus(scale)",
     "f(dfnum, dfden)": "dfnum > 0 and dfden > 0",
-    "gamma(shape, scale=1.0)": "shape >= 0 and not scale < 0",
+    "gamma(shape, scale=1.0)": "shape >= 0 and not (has_minus(shape) or has_minus(scale))",
     "geometric(p)": "1e-15 < p <= 1",
-    "laplace(loc=0.0, scale=1.0)": "not scale < 0",
-    "logistic(loc=0.0, scale=1.0)": "not scale < 0",
-    "lognormal(mean=0.0, sigma=1.0)": "not sigma < 0",
+    "laplace(loc=0.0, scale=1.0)": "not has_minus(scale)",
+    "logistic(loc=0.0, scale=1.0)": "not has_minus(scale)",
+    "lognormal(mean=0.0, sigma=1.0)": "not has_minus(sigma)",
     "logseries(p)": "0 <= p < 1",
     "negative_binomial(n, p)": "n > 0 and 0 < p <= 1 and (n + 10 * n**0.5) / p < 1e18",
-    "normal(loc=0.0, scale=1.0)": "not scale < 0",
+    "normal(loc=0.0, scale=1.0)": "not has_minus(scale)",
     "pareto(a)": "a > 0",
     "poisson(lam=1.0)": "0 <= lam < 1e18",
     "power(a)": "a > 0",
-    "rayleigh(scale=1.0)": "not scale < 0",
-    "standard_gamma(shape)": "shape >= 0",
+    "rayleigh(scale=1.0)": "not has_minus(scale)",
+    "standard_gamma(shape)": "shape >= 0 and not has_minus(shape)",
     "standard_t(df)": "df > 0",
     "triangular(left, mode, right)": "left <= mode <= right and left < right",
-    "uniform(low=0.0, high=1.0)": "0 <= high - low < np.inf",
+    "uniform(low=0.0, high=1.0)": "high - low < np.inf and not has_minus(high - low)",
     "wald(mean, scale)": "mean > 0 and scale > 0",
-    "weibull(a)": "not a < 0",
+    "weibull(a)": "not has_minus(a)",
     "zipf(a)": "a > 1",
 }
 # Numba needs each implementation to have the very signature of its overload.
@@ -66,6 +67,12 @@ COUNTS = ("binomial", "geometric", "logseries", "negative_binomial", "poisson", 
 
 def is_absent(kind):
     return not isinstance(kind, types.Type) or isinstance(kind, types.Omitted | types.NoneType)
+
+
+@register_jitable
+def has_minus(x):
+    """NumPy reads the sign, and so refuses -0.0."""
+    return x <= 0 and math.copysign(1.0, float(x)) < 0
 
 
 @register_jitable

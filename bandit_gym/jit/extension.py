@@ -10,7 +10,9 @@ import dis
 import gc
 import pickle
 import traceback
+from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import IntEnum
 from functools import cache
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -867,6 +869,19 @@ class Rewriter:
         function.is_generator = function.func_id.is_generator = False
 
 
+class Scalar(IntEnum):
+    """Whether Python would hold a number as NumPy's scalar. Compiled types do not tell."""
+
+    PYTHONS_CONSTANT = 0
+    UNKNOWN = 1
+    MAYBE_NUMPYS = 2
+    NUMPYS = 3
+
+
+TO_PYTHONS = {"int", "float", "len", "range", "round", "shape", "size", "ndim"}
+TO_NUMPYS = {"sum", "max", "min", "argmax", "argmin"}
+
+
 class Step(NamedTuple):
     """One typed operation: the types that it is given, and those that it casts them to."""
 
@@ -876,10 +891,18 @@ class Step(NamedTuple):
     wanted: list[Any]
     function: Any
     result: Any
+    scalars: Iterator[Scalar]
+
+
+def at_most_maybe(scalars):
+    return min(max([Scalar.UNKNOWN, *scalars]), Scalar.MAYBE_NUMPYS)
 
 
 class Checker(Rewriter):
-    """Shows `rule` each typed step. It may raise, or give a test of the step's values, and why."""
+    """Shows `rule` each typed step. It may raise, or give a test of the step's values, and why.
+
+    It may also give a function of the operands, to take the step's place.
+    """
 
     def __init__(self, state, rule):
         super().__init__(state.func_ir, rule)
@@ -890,9 +913,13 @@ class Checker(Rewriter):
             self.scope, self.body = block.scope, []
             for step in block.body:
                 self.loc = step.loc
-                self.body.append(step)
                 typed, values = self.typed(step)
-                if typed and (guard := self.rule(typed, self.is_users)):
+                guard = typed and self.rule(typed, self.is_users)
+                if callable(guard):
+                    self.state.typingctx.refresh()  # the rule may have just made it
+                    step.value = self.emit(Call(guard, values[:2]))
+                self.body.append(step)
+                if guard and not callable(guard):
                     self.emit(Call(require, [Call(guard[0], values), f"{self.place}: {guard[1]}"]))
             block.body = self.body
         self.function._definitions = ir_utils.build_definitions(self.function.blocks)
@@ -927,8 +954,35 @@ class Checker(Rewriter):
         wanted = [*owner, *signature.args] if signature else read
         result = kinds[step.target.name] if results else None
         result = self.state.return_type if operation == "cast" else result
-        typed = Step(operation, name.removesuffix(OR_NONE), read, wanted, function, result)
-        return read and typed, given + results
+        scalars = (self.scalar(each, set()) for each in given)
+        typed = Step(operation, name.removesuffix(OR_NONE), read, wanted, function, result, scalars)
+        method = self.source_of(node.func) if owner and operation == "call" else None
+        receiver = [part_of(method, "value")] if getattr(method, "op", None) == "getattr" else []
+        return read and typed, receiver + given + results
+
+    def scalar(self, variable, seen):
+        """What this function shows of where a number comes from."""
+        if variable.name in seen or isinstance(self.state.typemap[variable.name], types.Array):
+            return Scalar.UNKNOWN
+        seen.add(variable.name)
+        found = {self.scalar_of(step, seen) for step in self.assignments.get(variable.name, ())}
+        return found.pop() if len(found) == 1 else at_most_maybe(found)
+
+    def scalar_of(self, step, seen):
+        if isinstance(step.value, steps.Const | steps.Global | steps.FreeVar):
+            is_numpys = isinstance(step.value.value, np.generic)
+            return Scalar.NUMPYS if is_numpys else Scalar.PYTHONS_CONSTANT
+        typed, values = self.typed(step)
+        if not typed or typed.name in TO_PYTHONS:
+            return Scalar.UNKNOWN
+        is_number = isinstance(typed.result, types.Number)
+        arrays = [each for each in typed.given if isinstance(each, types.Array)]
+        if arrays and is_number and ("getitem" in typed.operation or typed.name in TO_NUMPYS):
+            return Scalar.NUMPYS
+        if GENERATOR in typed.given or any(is_number or a.dtype == types.int64 for a in arrays):
+            return Scalar.MAYBE_NUMPYS
+        found = {self.scalar(each, seen) for each in values[:-1]}
+        return max(found) if typed.operation in ("var", "binop", "unary") else at_most_maybe(found)
 
     def assign(self, value):
         target, kinds = self.scope.redefine("$guard", self.loc), self.state.typemap

@@ -1,24 +1,29 @@
 # mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators
 """Tests, made as users' code runs, that a step has Python's result. If not, Python plays the run.
 
-Each test takes the values that the step reads, and then its result.
+Each test takes the values that the step reads, and then its result. A few steps are replaced.
 """
 
 import math
+from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
 from numba import types
 from numba.extending import register_jitable
 
-from bandit_gym.jit.extension import Step
+from bandit_gym.jit.extension import Scalar, Step
+from bandit_gym.jit.rewrites import in_order, power, power_of_arrays
 
-Guard: TypeAlias = tuple[Any, str]
-"""A test, and what to say if it fails."""
+Guard: TypeAlias = tuple[Any, str] | Callable[..., Any]
+"""A test and what to say if it fails, or a function that gives Python's result."""
 
 # It is a little under 2**63, since results are estimated in floats.
 LARGEST, LARGEST_EXACT = 2.0**63 - 2.0**13, 2**53
 TOO_LARGE = "an integer does not fit in 64 bits; use floats, as in float(t) * t"
+NO_FRACTIONS = "NumPy's integers have no negative powers; make the base a float, as in 2.0 ** -j"
+UNORDERED = "it sorts a NaN, which has no place in an order"
 
 
 @register_jitable
@@ -88,11 +93,58 @@ def is_in_domain(*values):
 
 
 @register_jitable
-def has_no_nan(*values):
+def has_no_nan(items, *others):
     found = False
-    for item in values[-1]:
-        found |= math.isnan(item)
+    for item in items:
+        found |= item != item  # as a tuple that holds a NaN is, too
     return not found
+
+
+@register_jitable
+def result_has_no_nan(*values):
+    return has_no_nan(values[-1])
+
+
+@register_jitable
+def keys_have_no_nan(keyed, reverse, result):
+    return has_no_nan(keyed[1])
+
+
+@register_jitable
+def numpys_power(base, exponent):
+    return power_of_arrays(base, exponent)
+
+
+@register_jitable
+def powers_agree(base, exponent, is_negative, place, result):
+    return numpys_power(base, exponent) == result or math.isnan(result)
+
+
+@register_jitable
+def is_no_fraction(base, exponent, is_negative, place, result):
+    return exponent >= 0
+
+
+@register_jitable
+def reach(array):
+    """At least the distance in bytes from an array's first entry to any other."""
+    total = 0
+    for axis in range(array.ndim):
+        total += array.shape[axis] * abs(array.strides[axis])
+    return total
+
+
+@cache
+def without_overlap(operator):
+    """NumPy reads all of an operand before it writes to the same memory, and Numba does not."""
+
+    def in_place(target, operand):
+        distance = abs(np.intp(target.ctypes.data) - np.intp(operand.ctypes.data))
+        is_near = distance < reach(target) + reach(operand)
+        return operator(target, operand.copy() if is_near else operand)
+
+    in_place.__qualname__ = f"{operator.__name__}_without_overlap"
+    return register_jitable(in_place)
 
 
 @register_jitable
@@ -120,6 +172,9 @@ def guard_for(step: Step) -> Guard | None:
     given, result = "".join(map(sort_of, step.given)), sort_of(step.result)
     if "binop" in step.operation:
         name = step.name.removeprefix("i") if step.operation == "inplace_binop" else step.name
+        are_arrays = all(isinstance(kind, types.Array) for kind in step.given)
+        if step.operation == "inplace_binop" and are_arrays and name not in ("lshift", "rshift"):
+            return without_overlap(step.function)  # type: ignore[no-any-return]
         if given == "bb" and name == "add":
             return are_not_both, "True + True is 2 in Python and True in NumPy; write int(...)"
         if given in ("ii", "ib", "bi") and name in ON_INTEGERS:
@@ -136,10 +191,31 @@ def guard_for(step: Step) -> Guard | None:
             return fits, TOO_LARGE
         if step.function is sum and result == "i":
             return total_fits, TOO_LARGE
-        if step.function is sorted and sort_of(step.result.dtype) == "f":
-            return has_no_nan, "it sorts a NaN, which has no place in an order"
+        if step.function is sorted:
+            return result_has_no_nan, UNORDERED
+        if step.function is in_order:
+            return keys_have_no_nan, UNORDERED
+        if step.name == "sort" and isinstance(step.given[0], types.List):
+            return has_no_nan, UNORDERED
+        if step.function is power and (given[:2], result) == ("ii", "f"):
+            is_numpys = max(step.scalars) >= Scalar.MAYBE_NUMPYS
+            return (is_no_fraction, NO_FRACTIONS) if is_numpys else None
+        if step.function is power and given[:2] in ("if", "fi"):
+            return guard_for_power(dict(zip(given[:2], step.scalars, strict=False)))
         if step.function is round and len(given) == 2:
             return rounds_one_way, "Python and NumPy may round this two ways; write np.round(x, n)"
         if getattr(step.function, "__module__", "") == "math" and result == "f":
             return is_in_domain, f"math.{step.name} has no finite result"
     return None
+
+
+def guard_for_power(scalars: dict[str, Scalar]) -> Guard | None:
+    """NumPy's integer and Python's float meet in `np.power`, and any other pair in C's `pow`."""
+    if scalars["i"] < Scalar.MAYBE_NUMPYS or scalars["f"] == Scalar.NUMPYS:
+        return None
+    if scalars == {"i": Scalar.NUMPYS, "f": Scalar.PYTHONS_CONSTANT}:
+        return numpys_power  # type: ignore[no-any-return]
+    return (
+        powers_agree,
+        "NumPy's integers round a power otherwise; write float(...) around this one",
+    )

@@ -35,7 +35,7 @@ def rewritten(call, place):
     elif function is operator.ipow:
         return Call(stored, [arguments[0], raised(arguments[0], arguments[1], place)])
     elif function is math.pow:
-        return raised(Call(float, arguments[:1]), arguments[1], place)
+        return Call(power, [*(Call(float, [each]) for each in arguments), False, place])
     elif function in IN_PLACE and getattr(arguments[1], "origin", None) == "list":
         return Call(function, [arguments[0], Call(operand_for, arguments)])
     elif function is zip and keywords == {"strict": True}:
@@ -60,8 +60,11 @@ def rewritten(call, place):
     elif isinstance(function, np.ufunc) and hasattr(np, function.__name__):
         # Arithmetic is left as it is, so that Numba can fuse it with the call.
         lists = [Call(arrayed, [each]) if may_be_list(each) else each for each in arguments]
-        is_plain = len(lists) == function.nin and not keywords
-        return Call(numpys_own(function) if is_plain else function, lists, keywords)
+        if set(keywords) - {"out"} or function.nout > 1:
+            return Call(function, lists, keywords)
+        result = Call(numpys_own(function), lists[: function.nin])
+        targets = [*arguments[function.nin :], *keywords.values()]
+        return Call(stored, [*targets, result]) if targets else result
     elif is_library_call(function):
         return library_call(call)
     return None
@@ -141,7 +144,7 @@ def choose_power(base, exponent, is_negative, place):
 
 @overload(stored)
 def choose_stored(target, value):
-    """The result of an operator such as `**=`, which changes an array in place."""
+    """The result of an operator such as `**=`, or of a ufunc with `out`, put in its array."""
 
     def in_place(target, value):
         target[:] = value

@@ -70,6 +70,22 @@ ONCE_DIFFERENT = [
     "return rng.integers(-7, 2**62 if j > 30 else 2**32 - 7) % 1009",
     "return rng.integers(i, i + j % 2) % 1009",
     "self.w[:] = np.arcsin(np.clip(self.v, x, y)); return 0",
+    *(f"return rng.{each}" for each in ("normal(1, x * 0)", "gamma(x * 0)", "uniform(0, x * 0)")),
+    "return x ** (self.n[1] % 9)",
+    "k = self.n[1] if i > j else j; return abs(k) ** 0.7",
+    "return 2 ** -(self.n[0] % 3)",
+    "self.items.sort(); return 0",
+    "self.items.sort(key=lambda k: -k); return 0",
+    "return sorted(range(9), key=lambda k: (self.v[k], k), reverse=True)[4]",
+    "return sorted([(self.v[k], k) for k in range(9)])[4][1]",
+]
+NEVER_LEFT_TO_PYTHON = [
+    "self.w -= self.w[::-1]; self.v[1:] *= self.v[:-1]; self.w[:] = self.w[::-1]; return 0",
+    "np.subtract(self.w, self.w[::-1], self.w); np.exp(self.w, out=self.v); return 0",
+    "k = self.n[1] % 99; self.items += [0.9**k, (k + 1) ** -0.7, k**0.5]; return 0",
+    "k = self.n[1] % 9; self.items += [math.pow(0.9, k), 0.9 ** int(k)]; return 0.9 ** (j % 99)",
+    "return [0.9**k for k, _ in enumerate(self.v)][i % 9]",
+    "self.w[0] = rng.random(); return self.w[0] ** (self.n[1] % 99)",
 ]
 
 
@@ -78,6 +94,12 @@ def test_each_construct_that_once_differed_has_pythons_result_or_is_left_to_pyth
     assert list(differential.differences(ONCE_DIFFERENT, random.Random(0), counts)) == []
     assert not counts["refused"]
     assert counts["compared"] > 4 * counts["left to Python"] > 0
+
+
+def test_overlapping_arrays_and_plain_powers_of_numpys_integers_stay_compiled():
+    counts = Counter()
+    assert list(differential.differences(NEVER_LEFT_TO_PYTHON, random.Random(0), counts)) == []
+    assert set(counts) == {"compared"}
 
 
 def test_generated_methods_have_pythons_results():
