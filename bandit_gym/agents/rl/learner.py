@@ -1,7 +1,10 @@
 """What the three learners share. Torch is imported only once it is needed: it takes seconds."""
 
 import importlib.util
+import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from itertools import chain, pairwise
 from typing import Any, ClassVar
 
 import gymnasium as gym
@@ -9,13 +12,31 @@ import numpy as np
 
 from bandit_gym.agents import needs
 from bandit_gym.agents.checks import known_horizon
-from bandit_gym.agents.rl.isolation import isolated
+from bandit_gym.agents.rl.blank_env import BlankEnv
+from bandit_gym.agents.rl.isolation import isolated, one_torch_thread
 from bandit_gym.agents.rl.overrides import Settings, checked, merged
 from bandit_gym.arguments import one_of
+from bandit_gym.envs.spaces import observation_space
 from bandit_gym.errors import INSTALL, InputError
-from bandit_gym.protocol import Problem
+from bandit_gym.protocol import Floats, Problem
 
 HORIZON = needs.horizon("anytime-ucb")
+_MOST_NUMBERS = 60_000_000  # of four bytes, in one process
+_COUPLING = (
+    *("target_kl", "use_sde", "optimize_memory_usage"),
+    *(
+        "rollout_buffer_class",
+        "rollout_buffer_kwargs",
+        "replay_buffer_class",
+        "replay_buffer_kwargs",
+    ),
+)
+# The arguments of a policy, with those classes that treat each number on its own.
+_STACKABLE: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("net_arch", "ortho_init", "log_std_init", "optimizer_kwargs"), ()),
+    "activation_fn": ("Tanh", "ReLU", "LeakyReLU", "ELU", "GELU", "SiLU", "Sigmoid", "Softplus"),
+    "optimizer_class": ("SGD", "Adam", "AdamW", "RMSprop", "RMSpropTFLike", "Adagrad"),
+}
 
 
 class OnlineLearner(ABC):
@@ -72,6 +93,60 @@ class OnlineLearner(ABC):
             settings, tuned = self.settings(problem), self.preset == "bandit"
             model = build(self.algorithm, settings, problem, tuned, env, seed)
             (train_late if problem.lag else train)(model, horizon)
+
+    def why_alone(self, problem: Problem) -> str | None:
+        """The reason, if a setting cannot be kept apart for each run. `learn` then plays."""
+        network = self.overrides.get("policy_kwargs", {})
+        coupled = [name for name in _COUPLING if self.overrides.get(name)]
+        coupled += [name for name in network if name not in _STACKABLE]
+        coupled += [
+            name
+            for name, known in _STACKABLE.items()
+            if known and name in network and getattr(network[name], "__name__", "") not in known
+        ]
+        if self.algorithm == "DQN" and self.overrides.get("n_steps", 1) > 1:
+            coupled.append("n_steps")
+        return f"its setting {coupled[0]} cannot be kept apart for each run" if coupled else None
+
+    def most_runs(self, problem: Problem) -> int:
+        """How many runs fit in memory side by side."""
+        settings, horizon = self.settings(problem), self._horizon(problem)
+        layers = settings.get("policy_kwargs", {}).get("net_arch", [64, 64])
+        layers = [*chain(*layers.values())] if isinstance(layers, dict) else layers
+        widths = [math.prod(observation_space(problem).shape or ()), *layers, problem.n_arms]
+        is_replayed = self.algorithm == "DQN"
+        stored = settings.get("buffer_size" if is_replayed else "n_steps", horizon)
+        stored = (
+            min(stored, horizon) if is_replayed else min(stored, 2048 + settings.get("n_steps", 0))
+        )
+        batch = settings.get("batch_size", settings.get("n_steps", 64))
+        numbers = (stored + min(2 * problem.lag, horizon)) * (
+            2 * widths[0] + problem.n_arms * (not is_replayed) + 8
+        )
+        numbers += 10 * sum(a * b for a, b in pairwise(widths)) + 8 * batch * sum(widths)
+        return max(1, int(_MOST_NUMBERS // numbers))
+
+    def reset(self, problem: Problem, rngs: Sequence[np.random.Generator]) -> None:
+        """Build a learner for each run, all in one model."""
+        with isolated():
+            from bandit_gym.agents.rl.model import build
+            from bandit_gym.agents.rl.population import PolicyGradients, QLearners
+
+            settings, tuned = self.settings(problem), self.preset == "bandit"
+            model = build(self.algorithm, settings, problem, tuned, BlankEnv(problem), seed=0)
+            kind = QLearners if self.algorithm == "DQN" else PolicyGradients
+            self._population = kind(model, problem, rngs)
+
+    def act_batch(self, observations: Any) -> Any:
+        """An action for each run."""
+        with one_torch_thread():
+            return self._population.act(observations)
+
+    def update_batch(
+        self, observations: Any, actions: Any, rewards: Floats, next_observations: Any
+    ) -> None:
+        """Take each run's oldest reward that was still on its way."""
+        self._population.arrived.append(np.array(rewards, np.float64))
 
     def _horizon(self, problem: Problem) -> int:
         HORIZON.require(self.algorithm, self, problem)

@@ -50,15 +50,14 @@ class TrimmedMoments(Moments):
     # In deviations. The first is large, so that a rare category is no outlier.
     OUTLIER, CLIPPED_TO = 100.0, 5.0
 
-    def __init__(self, shape: tuple[int, ...]) -> None:
-        super().__init__()
-        self.extremes = np.empty((0, *shape))
+    extremes: Floats | None = None
 
     def has_scale(self) -> Any:
         return (self.spread > 0) & (self.count >= self.LEAST_ROWS)
 
     def add(self, rows: Floats) -> None:
-        ordered, end = np.sort(np.concatenate([self.extremes, rows]), 0), self.LEFT_OUT_AT_EACH_END
+        rows = rows if self.extremes is None else np.concatenate([self.extremes, rows])
+        ordered, end = np.sort(rows, 0), self.LEFT_OUT_AT_EACH_END
         if len(ordered) <= 2 * end:
             self.extremes = ordered
             return
@@ -99,7 +98,7 @@ class StandardRewards(VecNormalize):
         return (self.spread * self.moments.standardise(reward)).astype(np.float32)
 
 
-class StandardFeatures(gym.ObservationWrapper[Any, Any, Any]):
+class FeatureScale:
     """Centre and scale each feature by all vectors so far, to a vector of length about 1."""
 
     # A rare category is many deviations from its mean, and would throw the weights far.
@@ -108,19 +107,28 @@ class StandardFeatures(gym.ObservationWrapper[Any, Any, Any]):
     # Where outliers widen a feature's spread this many times, it is scaled without them.
     MOST_WIDENING = 10.0
 
-    def __init__(self, env: gym.Env[Any, Any]) -> None:
-        super().__init__(env)
-        shape, most = env.observation_space.shape or (), self.MOST_DEVIATIONS
-        self.moments, self.trimmed = Moments(), TrimmedMoments(shape[1:] or shape)
-        self.observation_space = gym.spaces.Box(-most, most, shape)
+    def __init__(self) -> None:
+        self.moments, self.trimmed = Moments(), TrimmedMoments()
 
-    def observation(self, observation: Floats) -> np.ndarray:
-        values, moments, trimmed = np.asarray(observation, np.float64), self.moments, self.trimmed
-        moments.add(np.atleast_2d(values))
-        trimmed.add(np.atleast_2d(values))
+    def standardise(self, values: Floats) -> np.ndarray:
+        """The first axis has this round's vectors, and the last their features."""
+        moments, trimmed = self.moments, self.trimmed
+        moments.add(values)
+        trimmed.add(values)
         has_outliers = trimmed.has_scale() & (moments.spread > self.MOST_WIDENING * trimmed.spread)
         deviations = moments.standardise(values)
         if has_outliers.any():
             deviations = np.where(has_outliers, trimmed.standardise(values), deviations)
         clipped = deviations.clip(-self.MOST_DEVIATIONS, self.MOST_DEVIATIONS)
         return np.asarray(clipped / np.sqrt(values.shape[-1]), dtype=np.float32)
+
+
+class StandardFeatures(gym.ObservationWrapper[Any, Any, Any]):
+    def __init__(self, env: gym.Env[Any, Any]) -> None:
+        super().__init__(env)
+        self.scale, most = FeatureScale(), FeatureScale.MOST_DEVIATIONS
+        self.observation_space = gym.spaces.Box(-most, most, env.observation_space.shape)
+
+    def observation(self, observation: Floats) -> np.ndarray:
+        values = np.asarray(observation, np.float64)
+        return self.scale.standardise(np.atleast_2d(values)).reshape(values.shape)
