@@ -11,6 +11,7 @@ from bandit_gym.envs.ids import register_all, register_task
 from bandit_gym.errors import AgentError, CannotPlay, CompileWarning, DataWarning, InputError
 from bandit_gym.protocol import (
     Agent,
+    BatchAgent,
     BetaPrior,
     GridPrior,
     Learner,
@@ -35,6 +36,7 @@ __all__ = [
     "Advice",
     "Agent",
     "AgentError",
+    "BatchAgent",
     "BetaPrior",
     "CannotPlay",
     "CompileWarning",

@@ -1,7 +1,7 @@
 """The whole contract: what an agent is, what it may know, and what a task is."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import InitVar, dataclass
 from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
@@ -255,6 +255,26 @@ class Agent(Protocol):
 
 
 @runtime_checkable
+class BatchAgent(Protocol):
+    """A player of many runs side by side, such as a torch model. No run may learn from another.
+
+    Every argument and result has a row for each run, in the order of `rngs`. It may have
+    `most_runs(problem)`, the number of runs that fit in its memory.
+    """
+
+    def reset(self, problem: Problem, rngs: Sequence[np.random.Generator]) -> None:
+        """Make all the state of the runs, or raise `CannotPlay`. Each has its own generator."""
+
+    def act_batch(self, observations: Any) -> Any:
+        """Choose an action for each run."""
+
+    def update_batch(
+        self, observations: Any, actions: Any, rewards: Floats, next_observations: Any
+    ) -> None:
+        """Learn from one pull of each run. It may take `round`, as `Agent.update` may."""
+
+
+@runtime_checkable
 class Learner(Protocol):
     """A player who owns the loop, as stable-baselines3 does."""
 
@@ -280,10 +300,10 @@ class CustomTask(Protocol):
         """Play one round, and return its reward."""
 
 
-def takes_round(agent: object) -> bool:
-    """Whether the agent's `update` has the parameter `round`."""
+def takes_round(agent: object, method: str = "update") -> bool:
+    """Whether the agent's method has the parameter `round`."""
     with suppress(AttributeError, TypeError, ValueError):  # a method written in C may not say
-        return "round" in list(signature_of(agent.update).parameters)[4:]  # type: ignore[attr-defined]
+        return "round" in list(signature_of(getattr(agent, method)).parameters)[4:]
     return False
 
 

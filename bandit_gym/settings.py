@@ -12,7 +12,7 @@ import gymnasium as gym
 
 from bandit_gym.arguments import flag, one_of, whole
 from bandit_gym.engine.seeds import MAX_SEED
-from bandit_gym.protocol import Agent, CustomTask, Learner, Problem
+from bandit_gym.protocol import Agent, BatchAgent, CustomTask, Learner, Problem
 
 if TYPE_CHECKING:
     from concurrent import futures
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 MAX_RUNS = 10**7
 
 Environment = CustomTask | gym.Env[Any, Any]
-Contestant = str | Agent | Learner
+Contestant = str | Agent | BatchAgent | Learner
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
@@ -97,9 +97,9 @@ class Settings:
     rl_runs: int | None = field(
         default=None,
         metadata=about(
-            "Runs of each RL `Learner`. By default 8, and at most `runs`.",
+            "Runs of each RL `Learner`. By default `runs`, or at most 8 if it plays them singly.",
             "N",
-            "runs of each RL learner (default: 8)",
+            "runs of each RL learner (default: as --runs; at most 8 if it plays a run at a time)",
             check=partial(whole, most=MAX_RUNS),
             stored="may change",
         ),

@@ -8,11 +8,13 @@ from bandit_gym.checkup.choices import check_learning, check_ties
 from bandit_gym.checkup.compiling import check_compiling
 from bandit_gym.checkup.easy_tasks import EasyTask, easy_tasks_for
 from bandit_gym.checkup.findings import TOPICS, Checkup, Fault, Finding, Topic
+from bandit_gym.checkup.independence import check_independence
 from bandit_gym.checkup.loading import agent_from, copy_of
 from bandit_gym.checkup.methods import check_methods, has
 from bandit_gym.checkup.monitoring import MonitoredRun
 from bandit_gym.checkup.repeating import check_randomness, check_state
 from bandit_gym.checkup.stopping import METHODS, check_stopping
+from bandit_gym.engine.batch_agents import for_one_run, is_batch_agent
 from bandit_gym.engine.outside_state import GlobalGenerators, outside_state_kept
 from bandit_gym.protocol import Agent
 
@@ -40,10 +42,13 @@ class Examination:
 
     def conduct(self, agent: Any) -> None:
         self.add(check_methods(agent))
+        given, agent = agent, for_one_run(agent)
         is_learner = not isinstance(agent, Agent)
         if is_learner:
             for topic in ("observations", "ties", "compiling"):
                 self.add(Finding(topic, "skipped", "It does not apply to a Learner."))
+        elif agent is not given:
+            self.add(Finding("compiling", "skipped", "It does not apply to a BatchAgent."))
         elif not self.compile:
             self.add(Finding("compiling", "skipped", "As asked."))
         with outside_state_kept(agent):
@@ -55,6 +60,8 @@ class Examination:
         self.attempt(check_randomness, agent, tasks)
         if not self.has_fault("randomness", "state"):
             self.attempt(check_state, agent, tasks)
+        if is_batch_agent(given) and not self.has_fault("randomness", "state"):
+            self.attempt(check_independence, given, tasks)
         if any(has(agent, name) for name in METHODS):
             self.attempt(check_stopping, agent, tasks)
         if has(agent, "recommend") and self.findings["stopping"].status == "ok":

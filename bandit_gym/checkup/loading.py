@@ -20,7 +20,9 @@ def agent_from(given: object) -> Any:
     if isinstance(given, type):
         raise InputError(f"pass an object, {given.__name__}(), not the class {given.__name__}")
     is_data = given is None or isinstance(given, Number | Collection | PathLike)
-    if (is_data or inspect.isroutine(given)) and not has(given, "act") and not has(given, "learn"):
+    if (is_data or inspect.isroutine(given)) and not any(
+        has(given, name) for name in ("act", "act_batch", "learn")
+    ):
         raise InputError(f"check takes one agent, or a text such as 'mine.py:Mine'; got {given!r}")
     return copy_of(given)
 

@@ -7,12 +7,14 @@ from typing import Any
 from bandit_gym.arguments import signature_of
 from bandit_gym.checkup.findings import Fault, Finding
 from bandit_gym.protocol import takes_round
-from bandit_gym.race.plan.agent_text import AGENT_METHODS
+from bandit_gym.race.plan.agent_text import AGENT_METHODS, methods_for
 
 ARGUMENTS = {
     "reset": ("problem", "rng"),
     "act": ("observation",),
     "update": ("observation", "action", "reward", "next_observation"),
+    "act_batch": ("observations",),
+    "update_batch": ("observations", "actions", "rewards", "next_observations"),
     "learn": ("env", "problem", "rng"),
     "regret_bound": ("problem", "gaps"),
 }
@@ -24,7 +26,7 @@ NAMES_ELSEWHERE = {
 
 
 def check_methods(agent: Any) -> Finding:
-    required = ("learn",) if is_meant_as_learner(agent) else AGENT_METHODS
+    required = ("learn",) if is_meant_as_learner(agent) else methods_for(agent)
     complaints = list(missing(agent, required))
     # A class comes here only if it lacks a method, and its own are not bound yet.
     if not isinstance(agent, type):
@@ -72,7 +74,7 @@ def near_miss(agent: object, name: str) -> str | None:
 def misfit(agent: object, name: str) -> str | None:
     """What is wrong with the method's arguments, if anything is."""
     wanted = ARGUMENTS[name]
-    optional = {"round": 1} if name == "update" and takes_round(agent) else {}
+    optional = {"round": 1} if name.startswith("update") and takes_round(agent, name) else {}
     try:
         signature = signature_of(getattr(agent, name))
     except ValueError:

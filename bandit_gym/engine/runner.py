@@ -4,12 +4,13 @@ import copy
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bandit_gym.engine.batch_agents import OneRun, for_one_run
 from bandit_gym.engine.faults import TaskEnded, fault, reason_from, warn_of_python
 from bandit_gym.engine.feedback import feedback_for
 from bandit_gym.engine.generators import seeded
@@ -67,6 +68,7 @@ class Runner:
     """With `compiled` the rounds are played by machine code, and without it by Python."""
 
     def __init__(self, spec: RunSpec, compiled: "CompiledPlay | None" = None) -> None:
+        spec = replace(spec, agent=for_one_run(spec.agent))
         self.spec, self.compiled = spec, compiled
         self.is_learner = not isinstance(spec.agent, Agent)
         self.checkpoints = checkpoints_for(spec.task.problem, spec.checkpoints)
@@ -145,6 +147,9 @@ class Runner:
                 return finals
         if run.last_round < run.room:
             actions[run.last_round :], rewards[run.last_round :] = -1, np.nan
+        return self.finals_of(run)
+
+    def finals_of(self, run: Run) -> list[float]:
         goal, task = run.goal, run.task
         return [*map(goal.__getattribute__, self.final), *map(task.measured, task.measures)]
 
@@ -231,4 +236,5 @@ def first_difference(ours: Any, theirs: Any) -> int | None:
 def resets_fully(agent: object) -> bool:
     """Whether the agent, and any agent in it, is one whose `reset` our tests vouch for."""
     inner = (each for each in getattr(agent, "__dict__", {}).values() if hasattr(each, "act"))
-    return is_ours(type(agent).__module__) and all(map(resets_fully, inner))
+    is_adapter = isinstance(agent, OneRun)
+    return not is_adapter and is_ours(type(agent).__module__) and all(map(resets_fully, inner))

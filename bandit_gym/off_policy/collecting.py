@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from bandit_gym.arguments import by_name, copy_for_a_run, number, whole
+from bandit_gym.engine.batch_agents import for_one_run
 from bandit_gym.engine.feedback import updater_for
 from bandit_gym.engine.runner import Runner, RunSpec
 from bandit_gym.engine.seeds import MAX_SEED, run_seeds
@@ -46,7 +47,7 @@ def collect(
         raise InputError(f"the horizon is given twice, as {horizon} and {settings['horizon']}")
     [(label, given)] = labelled([agent]).items()
     player = parse_agent(given).build() if isinstance(given, str) else copy_for_a_run(label, given)
-    if not isinstance(player, Agent):
+    if not isinstance(player := for_one_run(player), Agent):
         raise InputError(
             f"{label} owns its loop, so its chances cannot be logged; use an agent with act"
         )

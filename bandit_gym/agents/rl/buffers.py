@@ -71,7 +71,7 @@ class Replays:
         self.actions[:, place, 0], self.rewards[:, place, 0] = actions, rewards
 
     def places(self, batch_size: int) -> np.ndarray:
-        return (self.draws.take(batch_size) * min(self.count, self.size)).astype(np.int64)
+        return np.asarray(self.draws.take(batch_size) * min(self.count, self.size), np.int64)
 
     def sample(self, batch_size: int, env: object = None) -> ReplayBufferSamples:
         rows = torch.from_numpy((self.places(batch_size) + self.starts).ravel())

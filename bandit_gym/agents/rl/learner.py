@@ -19,18 +19,11 @@ from bandit_gym.arguments import one_of
 from bandit_gym.envs.spaces import observation_space
 from bandit_gym.errors import INSTALL, InputError
 from bandit_gym.protocol import Floats, Problem
+from bandit_gym.tasks.actions import action_kind
 
 HORIZON = needs.horizon("anytime-ucb")
 _MOST_NUMBERS = 60_000_000  # of four bytes, in one process
-_COUPLING = (
-    *("target_kl", "use_sde", "optimize_memory_usage"),
-    *(
-        "rollout_buffer_class",
-        "rollout_buffer_kwargs",
-        "replay_buffer_class",
-        "replay_buffer_kwargs",
-    ),
-)
+_COUPLING = ("target_kl", "use_sde", "optimize_memory_usage")
 # The arguments of a policy, with those classes that treat each number on its own.
 _STACKABLE: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("net_arch", "ortho_init", "log_std_init", "optimizer_kwargs"), ()),
@@ -97,7 +90,8 @@ class OnlineLearner(ABC):
     def why_alone(self, problem: Problem) -> str | None:
         """The reason, if a setting cannot be kept apart for each run. `learn` then plays."""
         network = self.overrides.get("policy_kwargs", {})
-        coupled = [name for name in _COUPLING if self.overrides.get(name)]
+        given = [name for name, value in self.overrides.items() if value]
+        coupled = [name for name in given if name in _COUPLING or "_buffer_" in name]
         coupled += [name for name in network if name not in _STACKABLE]
         coupled += [
             name
@@ -114,16 +108,14 @@ class OnlineLearner(ABC):
         layers = settings.get("policy_kwargs", {}).get("net_arch", [64, 64])
         layers = [*chain(*layers.values())] if isinstance(layers, dict) else layers
         widths = [math.prod(observation_space(problem).shape or ()), *layers, problem.n_arms]
-        is_replayed = self.algorithm == "DQN"
-        stored = settings.get("buffer_size" if is_replayed else "n_steps", horizon)
-        stored = (
-            min(stored, horizon) if is_replayed else min(stored, 2048 + settings.get("n_steps", 0))
-        )
-        batch = settings.get("batch_size", settings.get("n_steps", 64))
-        numbers = (stored + min(2 * problem.lag, horizon)) * (
-            2 * widths[0] + problem.n_arms * (not is_replayed) + 8
-        )
-        numbers += 10 * sum(a * b for a, b in pairwise(widths)) + 8 * batch * sum(widths)
+        if self.algorithm == "DQN":
+            stored, batch = min(settings.get("buffer_size", horizon), horizon), 32
+        else:
+            stored = batch = settings.get("n_steps", 2048 if self.algorithm == "PPO" else 5)
+        a_pull = 2 * widths[0] + 8 + (problem.n_arms if action_kind(problem).from_scores else 0)
+        numbers = (stored + min(2 * problem.lag, horizon)) * a_pull
+        numbers += 10 * sum(a * b for a, b in pairwise(widths))
+        numbers += 8 * settings.get("batch_size", min(batch, 64)) * sum(widths)
         return max(1, int(_MOST_NUMBERS // numbers))
 
     def reset(self, problem: Problem, rngs: Sequence[np.random.Generator]) -> None:

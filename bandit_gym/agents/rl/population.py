@@ -14,13 +14,12 @@ import torch
 from gymnasium import spaces
 from scipy.special import ndtri
 
-from bandit_gym.agents.rl.blank_env import BlankEnv
 from bandit_gym.agents.rl.buffers import Draws, Replays, Rollouts
 from bandit_gym.agents.rl.observations import finite
 from bandit_gym.agents.rl.scaling import FeatureScale, Moments, StandardRewards
 from bandit_gym.agents.rl.stacking import stack_members
-from bandit_gym.envs.wrappers import SimplexAction
 from bandit_gym.protocol import Problem
+from bandit_gym.tasks.actions import action_kind
 
 
 @dataclass
@@ -40,7 +39,9 @@ class Population:
         model._total_timesteps = problem.horizon
         self.model, self.problem, self.draws = model, problem, Draws(rngs)
         self.is_tuned = isinstance(model.env, StandardRewards)
-        self.features, self.rewards, self.first_rewards = FeatureScale(), Moments(), None
+        self.features, self.rewards = FeatureScale(), Moments()
+        self.first_rewards: Any = None
+        self.from_scores = action_kind(problem).from_scores
         self.pending: deque[Pulls] = deque()
         self.arrived: list[Any] = []
 
@@ -61,9 +62,8 @@ class Population:
         self.model.num_timesteps += 1
         if isinstance(self.model.action_space, spaces.Discrete):
             return pulls.actions
-        return np.array(
-            list(map(SimplexAction(BlankEnv(self.problem)).action, pulls.actions.clip(-1, 1)))
-        )
+        assert self.from_scores
+        return np.array(list(map(self.from_scores, pulls.actions.clip(-1, 1))))
 
     def as_inputs(self, observations: Any) -> Any:
         if isinstance(self.model.observation_space, spaces.Discrete):
@@ -156,7 +156,7 @@ class QLearners(Population):
     def choose(self, seen: Any) -> Pulls:
         model, (coins, picks) = self.model, self.draws.take(2).T
         if not model.num_timesteps:
-            size = min(model.buffer_size, self.problem.horizon)
+            size = min(model.buffer_size, model._total_timesteps)
             model.replay_buffer = Replays(size, seen, self.draws, self.scaled)
         explores = (coins < model.exploration_rate) | (
             model.replay_buffer.count < model.learning_starts

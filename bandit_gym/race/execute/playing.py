@@ -3,11 +3,13 @@
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from bandit_gym.engine.batch_agents import plays_together
 from bandit_gym.engine.faults import fault
 from bandit_gym.engine.isolation import Isolation, isolated_runs
-from bandit_gym.engine.runner import Report
+from bandit_gym.engine.runner import Report, Runner
+from bandit_gym.engine.side_by_side import play_side_by_side
 from bandit_gym.errors import AgentError, InputError
 from bandit_gym.race.execute.batch import Batch, Bounds, Work, batch_of, empty_rows
 from bandit_gym.race.execute.saved_runs import Rows
@@ -62,6 +64,8 @@ class Player:
         task, played.saved = runner.spec.task, len(self.begun.get(runs, ()))
         if played.saved:
             rows[: played.saved] = self.begun[runs]
+        if plays_together(self.work.spec.agent, task):
+            return self.play_together(runs, runner, rows, isolation, report)
         traces, actions, rewards = rows["trace"], rows["actions"], rows["rewards"]
         finals, orders, pulls = rows["finals"], rows["order"], rows["pulls"]
         bound, seconds = rows["bound"], rows["seconds"]
@@ -85,6 +89,25 @@ class Player:
                 return
         played.rows = None  # first, since the sums are taken in place
         played.batches.append(batch_of(rows, runner.traced, self.work.run_curves))
+
+    def play_together(
+        self, runs: range, runner: Runner, rows: Rows, isolation: Isolation, report: Report
+    ) -> None:
+        self.number, began, spec = runs[0], time.perf_counter(), self.work.spec
+        isolation.begin(self.number)
+        arrays = zip(rows["trace"], rows["actions"], rows["rewards"], strict=True)
+        for row, run in enumerate(play_side_by_side(spec, runs, arrays, report)):
+            rows["finals"][row] = (*runner.finals_of(run),)
+            rows["order"][row], rows["pulls"][row] = run.task.order, run.task.pulls
+            rows["bound"][row] = Bounds(replace(spec, task=run.task, goal=run.goal)).of_run()
+        took = time.perf_counter() - began
+        rows["seconds"] = took / len(runs)
+        isolation.end()
+        isolation.require_sealed_unchanged()
+        self.rounds += len(runs) * spec.task.horizon
+        self.unsaved_runs += len(runs)
+        self.unsaved_seconds += took
+        self.played.batches.append(batch_of(rows, runner.traced, self.work.run_curves))
 
     def is_due(self) -> bool:
         """Whether the unsaved runs are worth the time that saving takes."""

@@ -18,6 +18,7 @@ from bandit_gym.protocol import BetaPrior, GridPrior, NormalPrior
 from bandit_gym.race.plan.user_files import class_in, classes_in, load_class, load_file
 
 AGENT_METHODS = ("reset", "act", "update")
+BATCH_METHODS = ("reset", "act_batch", "update_batch")
 WHAT_AN_AGENT_HAS = (
     "An agent has reset(problem, rng), act(observation) and"
     " update(observation, action, reward, next_observation)"
@@ -160,9 +161,14 @@ def import_module(name: str) -> Any:
 
 
 def missing_methods(agent: object) -> list[str]:
-    """What a class or object lacks to be an `Agent`, unless it is a `Learner`."""
-    missing = [method for method in AGENT_METHODS if not callable(getattr(agent, method, None))]
+    """What a class or object lacks to be an `Agent` or a `BatchAgent`, unless it is a `Learner`."""
+    missing = [name for name in methods_for(agent) if not callable(getattr(agent, name, None))]
     return [] if callable(getattr(agent, "learn", None)) else missing
+
+
+def methods_for(agent: object) -> tuple[str, ...]:
+    is_batch = not hasattr(agent, "act") and any(hasattr(agent, name) for name in BATCH_METHODS[1:])
+    return BATCH_METHODS if is_batch else AGENT_METHODS
 
 
 def require_methods(name: str, agent: object) -> None:

@@ -15,7 +15,7 @@ from bandit_gym.catalog import adapted, declarations
 from bandit_gym.engine.outside_state import outside_state_kept
 from bandit_gym.engine.runner import Runner, RunSpec
 from bandit_gym.errors import INSTALL, CannotPlay, InputError, no_exit
-from bandit_gym.protocol import Agent
+from bandit_gym.protocol import Agent, BatchAgent
 from bandit_gym.race.plan.agent_text import parse_agent, require_methods
 from bandit_gym.race.plan.rules import goal_of
 from bandit_gym.registry import ADAPTERS
@@ -110,7 +110,7 @@ def probe(label: str, agent: Any, task: Task) -> None:
             agent.check(task)
         elif not isinstance(agent, Agent) and hasattr(agent, "check"):
             agent.check(task.problem)
-        elif not isinstance(agent, Agent) and task.problem.lag:
+        elif not isinstance(agent, Agent | BatchAgent) and task.problem.lag:
             warnings.warn(
                 f"{label} owns its loop, so each step pays it the sum of the rewards that arrive"
                 " then. info['arrivals'] has each with its own action. Give it a check(problem)"

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from bandit_gym.engine.batch_agents import plays_together, runs_together
 from bandit_gym.marks import is_compiled
 from bandit_gym.protocol import Agent, Floats
 from bandit_gym.race.plan.sweep import name_with
@@ -54,11 +55,13 @@ class Entry:
         return not self.is_learner and is_compiled(self.agent) and self.task.compiles
 
     def batches(self) -> Iterator[range]:
-        """The runs, in batches whose bounds depend on the task alone."""
+        """The runs, in batches whose bounds depend on the task and the agent alone."""
         if self.only:
             return iter(self.only)
         fit = min(max(BATCH_WORK // work_of_a_run(self.task), 1), LARGEST_BATCH)
         size = 1 if self.is_learner else fit
+        if plays_together(self.agent, self.task):
+            size = runs_together(self.agent, self.task)
         return (range(first, min(first + size, self.runs)) for first in range(0, self.runs, size))
 
 
@@ -126,6 +129,8 @@ def likely_seconds(entry: Entry) -> float:
 
 def seconds_a_pull(entry: Entry) -> float:
     """From the default agents on a server's core. Single agents differ tenfold."""
+    if plays_together(entry.agent, entry.task):
+        return 1e-5 + 2e-9 * work_of_a_pull(entry.task)
     if entry.is_learner or isinstance(entry.agent, tuple(ADAPTERS.values())):
         return 5e-4
     return (5e-8 + 4e-10 * work_of_a_pull(entry.task)) * (1 if entry.compiles else 100)

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bandit_gym.arguments import by_name
+from bandit_gym.engine.batch_agents import is_batch_agent, plays_together, why_alone
 from bandit_gym.engine.goals import Goal, measures_of
 from bandit_gym.engine.measures import Measure
 from bandit_gym.errors import InputError
-from bandit_gym.protocol import Agent, Problem
+from bandit_gym.protocol import Agent, Learner, Problem
 from bandit_gym.race.plan import limits
 from bandit_gym.race.plan.agent_text import Recipe, parse_agent
 from bandit_gym.race.plan.defaults import defaults_of
@@ -71,14 +72,13 @@ def plan_race(env: Any, agents: Any = None, **keywords: Any) -> Race:
     goal = goal_of(tasks)
     largest = max(tasks, key=work_of_a_run)
     runs = settings.runs or default_runs(largest)
-    rl_runs = settings.rl_runs or min(runs, DEFAULT_RL_RUNS)
     agents, notes = default_agents(largest, tasks) if agents is None else (agents, [])
     entrants = list(entrants_of(agents, sweep))
     limits.require_room(len(tasks) * len(entrants))
     codes = {id(agent): code_hash(agent) for _, agent, _, _ in entrants}
     entries = []
     for (task, cell), (label, agent, recipe, swept) in itertools.product(tasks.items(), entrants):
-        count = runs if isinstance(agent, Agent) else rl_runs
+        count = runs_of(agent, task, runs, settings.rl_runs)
         text, files = (recipe.text, recipe.files) if recipe else (None, {})
         entries.append(
             Entry(label, agent, task, count, codes[id(agent)], files, text, swept | cell)
@@ -89,14 +89,32 @@ def plan_race(env: Any, agents: Any = None, **keywords: Any) -> Race:
     require_room_for(entries, settings.record)
     for entry in entries:
         probe(entry.label, entry.agent, entry.task)
+    notes += alone_notes(entries)
     notes += duration_notes(entries) if is_default_horizon else []
     measures = shared_measures(goal, tasks)
     keeps_curves = has_room_for_curves(entries, settings.checkpoints, measures)
     defaults = {name: each for name, each in defaults_of(env).items() if f"env.{name}" not in sweep}
-    settings = replace(settings, runs=runs, rl_runs=rl_runs)
+    settings = replace(settings, runs=runs)
     return Race(
         settings, name_of(env), given, defaults, sweep, entries, goal, measures, notes, keeps_curves
     )
+
+
+def runs_of(agent: object, task: Task, runs: int, rl_runs: int | None) -> int:
+    if isinstance(agent, Agent) or not isinstance(agent, Learner):
+        return runs
+    return rl_runs or (runs if plays_together(agent, task) else min(runs, DEFAULT_RL_RUNS))
+
+
+def alone_notes(entries: list[Entry]) -> list[str]:
+    found = (
+        (each.label, why_alone(each.agent, each.task))
+        for each in entries
+        if is_batch_agent(each.agent)
+    )
+    return [
+        f"{label} plays a run at a time, since {why}." for label, why in dict.fromkeys(found) if why
+    ]
 
 
 def shared_measures(goal: Goal, tasks: Iterable[Task]) -> tuple[Measure, ...]:

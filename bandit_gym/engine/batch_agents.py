@@ -1,0 +1,91 @@
+"""Whether a `BatchAgent` can play a task's runs side by side, and how it plays one alone."""
+
+import copy
+import numbers
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from bandit_gym.protocol import Agent, BatchAgent, Learner, Problem, takes_round
+from bandit_gym.tasks.base import Task
+
+MOST_RUNS, MOST_BYTES = 250, 200_000_000
+
+
+def is_batch_agent(agent: object) -> bool:
+    return isinstance(agent, BatchAgent) and not isinstance(agent, Agent)
+
+
+def why_alone(agent: Any, task: Task) -> str | None:
+    """The reason, if a `BatchAgent` must play this task a run at a time."""
+    if task.problem.random_delay:
+        return "with random delays, its runs hear of their rewards in different rounds"
+    if task.problem.delta:
+        return "with a delta, its runs end in different rounds"
+    if isinstance(agent, Learner) and task.observation_space is not None:
+        return "the env is not one of ours"
+    return agent.why_alone(task.problem) if hasattr(agent, "why_alone") else None
+
+
+def plays_together(agent: object, task: Task) -> bool:
+    return is_batch_agent(agent) and why_alone(agent, task) is None
+
+
+def runs_together(agent: Any, task: Task) -> int:
+    """As many as fit in memory. It depends on the agent and the task alone."""
+    (world := copy.copy(task)).start(0)
+    shared = set(map(id, vars(task).values()))
+    fields = [
+        *vars(world).values(),
+        *getattr(getattr(world, "inner", None), "__dict__", {}).values(),
+    ]
+    size = sum(
+        each.nbytes for each in fields if isinstance(each, np.ndarray) and id(each) not in shared
+    )
+    waiting = int(min(2 * task.problem.lag + 1, task.horizon))
+    size += waiting * 16 * (task.n_arms * max(task.problem.n_features, 1) + 10)
+    own = agent.most_runs(task.problem) if hasattr(agent, "most_runs") else MOST_RUNS
+    return max(1, int(min(MOST_RUNS, own, MOST_BYTES // size)))
+
+
+def as_rows(values: Sequence[Any]) -> Any:
+    """An array with a row for each run, or a list if they are no numbers, as a `Dict` is not."""
+    return np.array(values) if isinstance(values[0], numbers.Number | np.ndarray) else list(values)
+
+
+def actions_of(agent: Any, observations: Sequence[Any]) -> list[Any]:
+    actions = agent.act_batch(as_rows(observations))
+    if (
+        not hasattr(actions, "__len__")
+        or np.ndim(actions) == 0
+        or len(actions) != len(observations)
+    ):
+        raise ValueError(
+            f"act_batch must return an action for each of its {len(observations):,} runs; got"
+            f" {actions!r}"
+        )
+    actions = np.array(actions)  # a copy, since the agent may reuse its array
+    return actions.tolist() if actions.ndim == 1 else list(actions)
+
+
+class OneRun:
+    """A `BatchAgent` as an `Agent`."""
+
+    def __init__(self, agent: Any) -> None:
+        self.agent, self.takes_round = agent, takes_round(agent, "update_batch")
+
+    def reset(self, problem: Problem, rng: np.random.Generator) -> None:
+        self.agent.reset(problem, [rng])
+
+    def act(self, observation: Any) -> Any:
+        return actions_of(self.agent, [observation])[0]
+
+    def update(self, before: Any, action: Any, reward: float, after: Any, round: int = 0) -> None:
+        rows = (as_rows([each]) for each in (before, action, reward, after))
+        self.agent.update_batch(*rows, **({"round": round} if self.takes_round else {}))
+
+
+def for_one_run(agent: Any) -> Any:
+    """What plays a single run for this agent. One that is a `Learner` too has its own way."""
+    return OneRun(agent) if is_batch_agent(agent) and not isinstance(agent, Learner) else agent
