@@ -9,7 +9,7 @@ from bandit_gym.checkup.findings import Fault, Finding
 from bandit_gym.checkup.monitoring import where_they_differ
 from bandit_gym.engine.batch_agents import plays_together
 from bandit_gym.engine.runner import RunSpec, checkpoints_for, empty_record
-from bandit_gym.engine.side_by_side import play_side_by_side
+from bandit_gym.engine.side_by_side import SideBySide
 from bandit_gym.errors import AgentError
 
 RUNS = 3
@@ -32,10 +32,12 @@ def check_independence(agent: Any, tasks: list[EasyTask]) -> Finding:
 
 def actions_in(spec: RunSpec, start: int, easy: EasyTask) -> list[Any]:
     problem = spec.task.problem
-    shape = len(checkpoints_for(problem)), len(spec.goal.measures)
-    arrays = [(np.zeros(shape), *empty_record(problem, spec.task.horizon)) for _ in range(RUNS)]
+    traces = np.zeros((RUNS, len(checkpoints_for(problem)), len(spec.goal.measures)))
+    actions, rewards = (
+        np.stack([each] * RUNS) for each in empty_record(problem, spec.task.horizon)
+    )
     try:
-        play_side_by_side(spec, range(start, start + RUNS), arrays, lambda _: None)
+        SideBySide(spec, range(start, start + RUNS), traces, actions, rewards).play(lambda _: None)
     except AgentError as error:
         raise Fault("play", f"On {easy}, it plays one run but not several.\n{error}") from None
-    return [actions for _, actions, _ in arrays]
+    return list(actions)

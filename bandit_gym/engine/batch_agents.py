@@ -2,15 +2,17 @@
 
 import copy
 import numbers
+import reprlib
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bandit_gym.protocol import Agent, BatchAgent, Learner, Problem, takes_round
 from bandit_gym.tasks.base import Task
 
-MOST_RUNS, MOST_BYTES = 250, 200_000_000
+MOST_RUNS, MOST_BYTES = 500, 200_000_000
 
 
 def is_batch_agent(agent: object) -> bool:
@@ -54,19 +56,15 @@ def as_rows(values: Sequence[Any]) -> Any:
     return np.array(values) if isinstance(values[0], numbers.Number | np.ndarray) else list(values)
 
 
-def actions_of(agent: Any, observations: Sequence[Any]) -> list[Any]:
-    actions = agent.act_batch(as_rows(observations))
-    if (
-        not hasattr(actions, "__len__")
-        or np.ndim(actions) == 0
-        or len(actions) != len(observations)
-    ):
+def actions_of(agent: Any, observations: Any) -> NDArray[Any]:
+    given = agent.act_batch(observations)
+    actions = np.asarray(given).copy()  # since the agent may reuse its array
+    if actions.ndim == 0 or len(actions) != len(observations):
         raise ValueError(
             f"act_batch must return an action for each of its {len(observations):,} runs; got"
-            f" {actions!r}"
+            f" {reprlib.repr(given)}"
         )
-    actions = np.array(actions)  # a copy, since the agent may reuse its array
-    return actions.tolist() if actions.ndim == 1 else list(actions)
+    return actions
 
 
 class OneRun:
@@ -79,7 +77,8 @@ class OneRun:
         self.agent.reset(problem, [rng])
 
     def act(self, observation: Any) -> Any:
-        return actions_of(self.agent, [observation])[0]
+        action = actions_of(self.agent, as_rows([observation]))[0]
+        return action.item() if isinstance(action, np.generic) else action
 
     def update(self, before: Any, action: Any, reward: float, after: Any, round: int = 0) -> None:
         rows = (as_rows([each]) for each in (before, action, reward, after))

@@ -62,8 +62,13 @@ TABLES = {
 
 
 @pytest.mark.parametrize("env", ENV_IDS)
-def test_on_every_task(env):
-    assert_alike(env, env_kwargs=TABLES.get(env))
+@pytest.mark.parametrize("delay", [0, 2])
+def test_on_every_task(env, delay):
+    assert_alike(env, env_kwargs=TABLES.get(env), delay=delay)
+
+
+def test_on_shuffled_arms():
+    assert_alike("Bandit-Bernoulli-v0", env_kwargs={"shuffle": True})
 
 
 @pytest.mark.parametrize(
@@ -80,9 +85,7 @@ def test_under_every_rule(settings):
     assert_alike("Bandit-TwoArm-v0", **settings)
 
 
-def test_with_late_contexts_a_users_task_and_a_foreign_env():
-    assert_alike("Bandit-LinearContextual-v0", delay=2)
-    assert_alike("Bandit-Experts-v0", update_every=3)
+def test_on_a_users_task_and_a_foreign_env():
     assert_alike(f"{ROOT}/examples/my_task.py:Switch")
     assert_alike(gym.make("Bandit-TwoArm-v0"))
 

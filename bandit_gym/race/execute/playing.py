@@ -9,7 +9,7 @@ from bandit_gym.engine.batch_agents import plays_together
 from bandit_gym.engine.faults import fault
 from bandit_gym.engine.isolation import Isolation, isolated_runs
 from bandit_gym.engine.runner import Report, Runner
-from bandit_gym.engine.side_by_side import play_side_by_side
+from bandit_gym.engine.side_by_side import SideBySide
 from bandit_gym.errors import AgentError, InputError
 from bandit_gym.race.execute.batch import Batch, Bounds, Work, batch_of, empty_rows
 from bandit_gym.race.execute.saved_runs import Rows
@@ -95,8 +95,8 @@ class Player:
     ) -> None:
         self.number, began, spec = runs[0], time.perf_counter(), self.work.spec
         isolation.begin(self.number)
-        arrays = zip(rows["trace"], rows["actions"], rows["rewards"], strict=True)
-        for row, run in enumerate(play_side_by_side(spec, runs, arrays, report)):
+        group = SideBySide(spec, runs, rows["trace"], rows["actions"], rows["rewards"])
+        for row, run in enumerate(group.play(report)):
             rows["finals"][row] = (*runner.finals_of(run),)
             rows["order"][row], rows["pulls"][row] = run.task.order, run.task.pulls
             rows["bound"][row] = Bounds(replace(spec, task=run.task, goal=run.goal)).of_run()
