@@ -25,6 +25,8 @@ REASONS = {
     r"unify return type from the following types: (.+)": r"it returns \1; return one type",
     r"Cannot (?:cast|convert) (.+?) to (.+?):": r"it gives \1 where \2 was before; " + ONE_TYPE,
     r"Cannot infer the type of variable": "an empty list or dict is never filled; remove it",
+    r"Type of variable '(\w+)' cannot be determined, operation: unknown": r"'\1' is set only in"
+    " a branch that never runs; give it a value before",
     r">>> (?:get|static_get)item\(.*, float64\)": "an index is a float; write int(...) around it",
     r"format spec|FORMAT_WITH_SPEC": "a format in an f-string does not compile; leave it out",
     r"make_function": "a lambda or inner function is passed on; write a method or a loop",
@@ -41,7 +43,7 @@ def explain(error: Exception, places: list[tuple[str, int]], libraries: set[Path
     reason = report if isinstance(error, Uncompilable) else reason_in(report, error)
     for path, line in (*named, *places):
         is_library = {FOLDER, *libraries} & set(Path(path).resolve().parents)
-        if not is_library and path != "<string>":
+        if line and not is_library and path != "<string>":
             source = linecache.getline(path, line).strip()
             return (
                 f"{Path(path).resolve() if Path(path).exists() else path}, line {line}: {reason}"

@@ -102,6 +102,12 @@ def test_overlapping_arrays_and_plain_powers_of_numpys_integers_stay_compiled():
     assert set(counts) == {"compared"}
 
 
+def test_a_local_that_is_never_set_is_refused_at_a_line_of_the_users(capsys):
+    body = "if 3 < -7:\n            z = x\n        return z"
+    assert list(differential.differences([body], random.Random(0), Counter())) == []
+    assert "generated.py, line 8: 'z' is set only in a branch" in capsys.readouterr().out
+
+
 def test_generated_methods_have_pythons_results():
     counts = Counter()
     assert list(differential.differences_for(0, counts, methods=12)) == []
