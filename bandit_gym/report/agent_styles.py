@@ -1,9 +1,7 @@
-"""One line style for each agent, the same in every figure.
-
-There are more agents than colours, so agents that share one differ in their dashes.
-"""
+"""A line style for each agent of a race, the same in all of its figures."""
 
 import itertools
+import math
 from collections.abc import Iterable
 
 from bandit_gym.catalog import declarations
@@ -17,18 +15,24 @@ def built_in_styles() -> dict[str, LineStyle]:
 
 
 def styles_for(labels: Iterable[str]) -> dict[str, LineStyle]:
-    """Built-in agents keep their own style, unless two that race share one.
+    """No two agents share a colour while one is free, and after that they differ in their dashes.
 
-    Others take what is free, unused colours first.
+    Built-in agents have their own styles. Where two have one colour, a default agent keeps it.
     """
     labels, built_in = sorted(set(labels)), built_in_styles()
-    owners = {built_in[label]: label for label in reversed(labels) if label in built_in}
-    styles = {label: style for style, label in owners.items()}
-    used = {style.color for style in styles.values()}
-    choices = [LineStyle(colour, dashes) for dashes in DASHES for colour in COLOURS]
-    free = sorted(
-        (style for style in choices if style not in styles.values()),
-        key=lambda style: (style.linestyle != "solid", style.color in used),
-    )
-    others = (label for label in labels if label not in styles)
-    return styles | dict(zip(others, itertools.cycle(free)))
+    known = [label for label in labels if label in built_in]
+    known.sort(key=lambda label: declarations()[label].default or math.inf)
+    owners = {built_in[label].color: label for label in reversed(known)}
+    styles = {label: built_in[label] for label in owners.values()}
+    others = [label for label in labels if label not in built_in]
+    others += [label for label in known if label not in styles]
+    unused = [colour for colour in COLOURS if colour not in owners]
+    for label, colour in zip(others, unused, strict=False):
+        styles[label] = built_in.get(label, LineStyle(colour))._replace(color=colour)
+    for label in known:
+        if label not in styles and built_in[label] not in styles.values():
+            styles[label] = built_in[label]
+    choices = (LineStyle(colour, dashes) for dashes in DASHES for colour in COLOURS)
+    free = [style for style in choices if style not in styles.values()]
+    left = [label for label in others if label not in styles]
+    return styles | dict(zip(left, itertools.cycle(free)))

@@ -8,7 +8,6 @@ from typing import Any
 import jinja2
 import numpy as np
 import pandas as pd
-from matplotlib.colors import to_hex, to_rgb
 
 from bandit_gym.engine.measures import Measure
 from bandit_gym.files import write_whole
@@ -21,6 +20,7 @@ from bandit_gym.report.command import command_for
 from bandit_gym.report.curve_plot import last_round_shown, round_title
 from bandit_gym.report.headline import headline
 from bandit_gym.report.lead import lead_in_words, titled
+from bandit_gym.report.palette import ON_DARK
 from bandit_gym.report.ranking import directions, ranking_cells, verdicts
 from bandit_gym.report.sweep_lines import in_sweep_order, sweep_lines
 from bandit_gym.report.text import distinct
@@ -29,8 +29,6 @@ from bandit_gym.report.winners import winners_in_words
 PERCENTILES = [0, 5, 25, 50, 75, 95, 100]
 MOST_POINTS = 40_000
 NAME_WIDTH, TICK_WIDTH = 32, 18
-LEAST_LUMINANCE = 0.2
-"""Of a line on the dark theme, for a contrast above 4 to 1."""
 
 
 def write_page(tables: Tables, path: Path) -> None:
@@ -133,21 +131,11 @@ def looks(labels: Sequence[str]) -> list[dict[str, Any]]:
             "label": label,
             "short": short,
             "light": styles[label].color,
-            "dark": on_dark(styles[label].color),
+            "dark": ON_DARK.get(styles[label].color, styles[label].color),
             "linestyle": styles[label].linestyle,
         }
         for label, short in zip(labels, distinct(labels, NAME_WIDTH), strict=True)
     ]
-
-
-def on_dark(colour: str) -> str:
-    """The colour, with as much white as it needs on a dark page. Black turns white, not grey."""
-    rgb = np.array(to_rgb(colour))
-    if not rgb.any():
-        return "#ffffff"
-    while rgb**2.2 @ [0.2126, 0.7152, 0.0722] < LEAST_LUMINANCE:
-        rgb += 0.05 * (1 - rgb)
-    return to_hex((rgb[0], rgb[1], rgb[2]))
 
 
 def brief(values: Any) -> list[float | None]:

@@ -18,7 +18,9 @@ NAMED = {
     "rose": "#CC6677",
 }
 BLUE, SKY, GREEN, ORANGE, RED, PINK, INDIGO, WINE, OLIVE, GREY, BLACK, TEAL, ROSE = NAMED.values()
-COLOURS = (BLACK, BLUE, RED, GREEN, ORANGE, PINK, SKY, INDIGO, WINE, OLIVE, TEAL, ROSE)
+COLOURS = (BLACK, BLUE, RED, GREEN, ORANGE, PINK, SKY, INDIGO, OLIVE, WINE, TEAL, ROSE)
+ON_DARK = {BLUE: "#2F7FE0", INDIGO: "#A98BFF", WINE: "#F0325A", BLACK: "#FFFFFF", TEAL: "#6FE3CF"}
+"""What a dark page has in their place. Adding white would turn wine into pink."""
 DASHES = ("solid", "dashed", "dashdot", "dotted", (0, (2, 3.5)), (0, (6, 2, 1, 2, 1, 2)))
 
 

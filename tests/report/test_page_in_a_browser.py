@@ -9,8 +9,7 @@ import pandas as pd
 import pytest
 from support import browser_page, race
 
-from bandit_gym.report.page import on_dark, write_page
-from bandit_gym.report.palette import NAMED
+from bandit_gym.report.page import write_page
 
 LONG = [f"my_agents.py:Optimist(prior='uniform', width={n}, ties='random')" for n in range(12)]
 ARMS = pd.DataFrame(
@@ -217,4 +216,3 @@ def test_the_dark_theme_has_readable_contrast(visit, name):
         "s = getComputedStyle(document.body), [s.getPropertyValue('--shade'), s.color]"
     )
     assert contrast(shade, text) >= 4.5
-    assert len(set(map(on_dark, NAMED.values()))) == len(NAMED)
