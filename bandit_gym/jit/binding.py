@@ -1,6 +1,5 @@
 """Calls compiled code on Python objects, and keeps their fields up to date."""
 
-import ctypes
 from collections.abc import Callable
 from contextlib import suppress
 from operator import attrgetter, itemgetter
@@ -10,7 +9,7 @@ import numpy as np
 
 from bandit_gym.jit import kinds
 from bandit_gym.jit.compiler import compiled_loop
-from bandit_gym.jit.extension import array_types
+from bandit_gym.jit.extension import array_types, capsule_pointer
 from bandit_gym.jit.fingerprint import is_platform
 from bandit_gym.jit.held import HeldField
 from bandit_gym.jit.kinds import Kind
@@ -18,9 +17,6 @@ from bandit_gym.jit.layout import Layout, Uncompilable, layout_of
 from bandit_gym.jit.snapshot import Snapshot
 from bandit_gym.source import is_ours
 
-capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
-    ("PyCapsule_GetPointer", ctypes.pythonapi)
-)
 MOST_PROGRAMS = 8
 SURVEY_STOPS = [*range(1, 10), *(round(10 * 1.25**step) for step in range(25))]
 SHORT_SURVEY = 100

@@ -62,6 +62,9 @@ BITS = types.NumPyRandomBitGeneratorType("bit_generator")
 NUMBAS_GENERATOR = types.NumPyRandomGeneratorType("NumPyRandomGeneratorType")
 
 LINKED = "bandit_gym."
+capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
 IS_USERS, OR_NONE = "is the user's", " or None"
 FIELDS = (
     "a compiled field must be a number, a NumPy array, a list or deque of one type, the generator"
@@ -94,7 +97,7 @@ def link(symbol):
     if library == "special":
         address = get_cython_function_address("scipy.special.cython_special", name)
     elif library == "loop":
-        address = inner_loop(getattr(np, name))
+        address = capsule_pointer(call_info(getattr(np, name)), b"numpy_1.24_ufunc_call_info")
     else:
         function = ctypes.CDLL(vars(np.random)["_generator"].__file__)[name]
         address = ctypes.cast(function, ctypes.c_void_p).value
@@ -102,13 +105,15 @@ def link(symbol):
     return symbol
 
 
-def inner_loop(ufunc):
-    """The address of a ufunc's loop over doubles, or None if that only calls C's function."""
-    place = ufunc.types.index("d" * ufunc.nin + "->d")
-    # In a PyUFuncObject, four ints come before the table of loops and that of their extra data.
-    tables = ctypes.POINTER(ctypes.c_void_p) * 2
-    loops, extras = tables.from_address(id(ufunc) + object.__basicsize__ + 16)
-    return None if extras[place] else loops[place]
+@cache
+def call_info(ufunc):
+    """NumPy's capsule with a ufunc's loop over doubles, and its two pointers of context.
+
+    The capsule's name holds the version of its layout, so another layout is an error.
+    """
+    doubles = (np.dtype(float),) * ufunc.nargs
+    ufunc._get_strided_loop(capsule := ufunc._resolve_dtypes_and_context(doubles)[1])
+    return capsule
 
 
 def loop_caller(ufunc):
@@ -129,13 +134,14 @@ def loop_caller(ufunc):
                 pointers.append(cgutils.alloca_once_value(builder, value))
             strides.append(word(8 * isinstance(kind, types.Array)))
         tables = (cgutils.pack_array(builder, each) for each in (pointers, [args[0]], strides))
-        given = [
-            *(cgutils.alloca_once_value(builder, each) for each in tables),
-            cgutils.voidptr_t(None),
-        ]
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t] * 4)
-        loop = cgutils.get_or_insert_function(builder.module, kind, symbol)
-        builder.call(loop, [builder.bitcast(each, cgutils.voidptr_t) for each in given])
+        # It is declared as a function, since those are what a cached program links again.
+        info = cgutils.get_or_insert_function(builder.module, ir.FunctionType(word, []), symbol)
+        info = builder.bitcast(info, cgutils.voidptr_t.as_pointer())
+        loop, call, extra = (builder.load(builder.gep(info, [word(at)])) for at in range(3))
+        given = [call, *(cgutils.alloca_once_value(builder, each) for each in tables), extra]
+        kind = ir.FunctionType(cgutils.int32_t, [cgutils.voidptr_t] * 5)
+        given = [builder.bitcast(each, cgutils.voidptr_t) for each in given]
+        builder.call(builder.bitcast(loop, kind.as_pointer()), given)
         return ir.DoubleType()(0) if strides[-1].constant else builder.load(pointers[-1])
 
     @intrinsic

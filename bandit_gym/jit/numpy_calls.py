@@ -10,7 +10,7 @@ from numba import njit, typeof, types
 from numba.extending import overload, register_jitable
 
 from bandit_gym.jit.elementwise import NUMBERS, entry, shape_of, stub
-from bandit_gym.jit.extension import GeneratorType, inner_loop, loop_caller, python_caller
+from bandit_gym.jit.extension import GeneratorType, loop_caller, python_caller
 from bandit_gym.jit.fingerprint import fingerprint
 
 # Numba has these, but breaks ties or rounds in its own way.
@@ -107,7 +107,7 @@ def choose_doubles(values):
 @cache
 def numpys_own(ufunc):
     """A ufunc by NumPy's own loop, which on some CPUs rounds otherwise than C's function."""
-    if ufunc not in ROUNDED or not inner_loop(ufunc):
+    if ufunc not in ROUNDED:
         return ufunc
     function, loop = stub(ufunc.__name__), loop_caller(ufunc)
 

@@ -1,6 +1,7 @@
 """Compiled code draws and computes as Python does, in small agents that nobody wrote by hand."""
 
 import random
+import re
 from collections import Counter
 
 import numpy as np
@@ -44,7 +45,7 @@ def test_a_generated_agent_pulls_the_same_every_way(tmp_path, recwarn, choice, l
     recwarn.clear()
     for jobs in (1, 2):
         assert pulls(agent, horizon=600, runs=3, jobs=jobs) == plain
-    assert all(reset and "which changes" in str(each.message) for each in recwarn)
+    assert all(reset and re.search("which (changes|is put back)", str(w.message)) for w in recwarn)
 
 
 ONCE_DIFFERENT = [
