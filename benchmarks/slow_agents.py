@@ -31,7 +31,7 @@ def main() -> None:
         seconds(agent, horizon=4)  # so that compilation is off the clock
         print(f"{agent}, {n_arms} arms, {horizon} pulls: {seconds(agent, horizon, n_arms):.2f} s")
     env = LastStep(gym.make(ENV))
-    agents = {f"{name}, learning": name for name in ("ppo", "a2c", "dqn")}
+    agents = {}
     agents["PPO, frozen"] = Frozen(PPO("MlpPolicy", env, seed=0), allow_untrained=True)
     agents["RecurrentPPO, frozen"] = Frozen(
         RecurrentPPO("MlpLstmPolicy", env, seed=0), allow_untrained=True

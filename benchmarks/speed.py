@@ -8,7 +8,7 @@ error. Times in seconds and milliseconds are wall time.
 import os
 from functools import partial
 
-from harness import designs, machine, overheads, rates, waits
+from harness import designs, learners, machine, overheads, rates, waits
 from harness.builds import BUILD
 from harness.choice import chosen
 from harness.table import HEADINGS
@@ -24,6 +24,7 @@ ROWS = {
     "lin-thompson": partial(rates.against_linear_peers, "lin-thompson"),
     "best-arm": rates.best_arm_against_ucb1,
     "plain": overheads.plain_agent,
+    "learners": learners.side_by_side,
     "step": rates.env_step,
     "design": designs.against_cvxpy,
     "set-up": overheads.set_up,

@@ -41,7 +41,7 @@ from bandit_gym.agents.linear.linucb import LinUCB
 from bandit_gym.agents.linear.logistic_thompson import LogisticThompson
 from bandit_gym.agents.linear.squarecb import SquareCB
 from bandit_gym.agents.meta import Meta, UnfamiliarTaskWarning
-from bandit_gym.agents.rl import A2C, DQN, PPO
+from bandit_gym.agents.rl import A2C, DQN, PPO, SB3
 from bandit_gym.agents.stochastic.action_elimination import ActionElimination
 from bandit_gym.agents.stochastic.ada_ucb import AdaUCB
 from bandit_gym.agents.stochastic.anytime_ucb import AnytimeUCB
@@ -78,6 +78,7 @@ __all__ = [
     "NPTS",
     "PPO",
     "RAGE",
+    "SB3",
     "SWKLUCB",
     "SWUCB",
     "TTTS",

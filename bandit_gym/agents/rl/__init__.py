@@ -6,11 +6,12 @@ from bandit_gym.agents.rl.a2c import A2C
 from bandit_gym.agents.rl.dqn import DQN
 from bandit_gym.agents.rl.frozen import Frozen
 from bandit_gym.agents.rl.ppo import PPO
+from bandit_gym.agents.rl.sb3 import SB3
 
 if TYPE_CHECKING:
     from bandit_gym.agents.rl.vec_env import SB3VecEnv as SB3VecEnv
 
-__all__ = ["A2C", "DQN", "PPO", "Frozen"]
+__all__ = ["A2C", "DQN", "PPO", "SB3", "Frozen"]
 
 
 def __getattr__(name: str) -> Any:

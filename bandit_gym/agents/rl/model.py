@@ -14,7 +14,7 @@ from bandit_gym.agents.rl.overrides import Settings, has_hidden_layers, merged
 from bandit_gym.agents.rl.policies import BanditActorCritic, BanditQ
 from bandit_gym.agents.rl.scaling import RewardFromFirst, StandardFeatures, StandardRewards
 from bandit_gym.envs.wrappers import FlatObservation
-from bandit_gym.errors import InputError
+from bandit_gym.errors import CannotPlay, InputError
 from bandit_gym.protocol import Problem
 from bandit_gym.tasks.actions import action_kind
 
@@ -44,6 +44,25 @@ def build(
     # The default logger makes a folder, even when it has nothing to write.
     model.set_logger(Logger(folder=None, output_formats=[]))
     return model
+
+
+def build_other(
+    cls: Any, policy: Any, settings: Settings, problem: Problem, env: gym.Env[Any, Any], seed: int
+) -> BaseAlgorithm:
+    """A model of any algorithm. One that refuses a task's scores plays its arms, as DQN does."""
+    policy, refusal = policy or next(iter(cls.policy_aliases)), ""
+    for name in dict.fromkeys(
+        [cls.__name__, "DQN" if action_kind(problem).from_scores else cls.__name__]
+    ):
+        try:
+            envs = _adapted(env, problem, name, tuned=False)
+            model: BaseAlgorithm = cls(policy, envs, seed=seed, device="cpu", **settings)
+        except (AssertionError, TypeError, ValueError) as error:
+            refusal = refusal or " ".join(str(error).split())
+        else:
+            model.set_logger(Logger(folder=None, output_formats=[]))
+            return model
+    raise CannotPlay(f"{cls.__name__} cannot be built for this task: {refusal}")
 
 
 def train(model: BaseAlgorithm, horizon: int) -> None:

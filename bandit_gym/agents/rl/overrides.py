@@ -62,7 +62,7 @@ _CHECKS: dict[str, Check] = {
 }
 
 
-def checked(algorithm: str, given: Mapping[str, Any]) -> Settings:
+def checked(algorithm: str | type, given: Mapping[str, Any]) -> Settings:
     """The overrides as the library takes them, with `net_arch` moved into `policy_kwargs`."""
     if not given:
         return {}
@@ -71,9 +71,12 @@ def checked(algorithm: str, given: Mapping[str, Any]) -> Settings:
     for name in _SET_BY_THE_RACE:
         if name in given:
             raise InputError(f"{name} is set by the race, and cannot be overridden")
-    parameters = inspect.signature(getattr(stable_baselines3, algorithm)).parameters
+    cls = getattr(stable_baselines3, algorithm) if isinstance(algorithm, str) else algorithm
+    parameters = inspect.signature(cls).parameters
     known = [name for name in parameters if name not in _SET_BY_THE_RACE and name[0] != "_"]
-    refuse_unknown(algorithm, given, ["preset", "net_arch", *known])
+    refuse_unknown(
+        cls.__name__, given, [*["preset"] * isinstance(algorithm, str), "net_arch", *known]
+    )
     settings = {
         name: _CHECKS[name](name, value) if name in _CHECKS else value
         for name, value in given.items()
