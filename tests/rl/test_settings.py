@@ -35,6 +35,12 @@ def test_an_override_replaces_one_setting():
     assert (settings["learning_rate"], settings["gamma"]) == (0.1, 0)
 
 
+def test_ppo_has_half_the_entropy_bonus_unless_it_has_hidden_layers():
+    learners = A2C(), PPO(), PPO(net_arch=[8])
+    bonuses = [learner.settings(PROBLEM)["ent_coef"] for learner in learners]
+    assert bonuses == pytest.approx([0.001**0.5, 0.001**0.5 / 2, 0.001**0.5])
+
+
 def test_the_library_preset_sets_only_the_overrides():
     assert DQN(preset="library").settings(PROBLEM) == {}
     assert A2C(preset="library", net_arch=[8]).settings(PROBLEM) == {

@@ -12,15 +12,24 @@ _STEP = {"none": 3.0, "row": 12.0, "fixed-arms": 3.0, "changing-arms": 10.0}
 
 
 def preset(
-    problem: Problem, horizon: int, given: Settings, n_steps: int, n_updates: int
+    problem: Problem,
+    horizon: int,
+    given: Settings,
+    n_steps: int,
+    n_updates: int,
+    entropy: float = 1.0,
 ) -> Settings:
-    """Settings for `n_updates` steps after every `n_steps` pulls, to go under those `given`."""
+    """Settings for `n_updates` steps after every `n_steps` pulls, to go under those `given`.
+
+    `entropy` scales the entropy bonus where the policy is only a score for each arm.
+    """
+    bonus = math.sqrt(min(problem.n_arms, 30) / horizon)
     shared = {
         "gamma": 0.0,
         "n_steps": n_steps,
         # Scaling a batch of a few pulls by its own spread makes noise look like a gap.
         "normalize_advantage": False,
-        "ent_coef": math.sqrt(min(problem.n_arms, 30) / horizon),
+        "ent_coef": bonus,
         "policy_kwargs": {"net_arch": []},
     }
     if has_hidden_layers(given):
@@ -31,6 +40,8 @@ def preset(
         # A Gaussian policy's gradient grows as it narrows, so its steps need a tighter limit.
         rate = given.get("learning_rate", min(0.25, 12 / math.sqrt(horizon)))
         return shared | _plain_ascent(problem, rate) | {"ent_coef": 0.0, "max_grad_norm": 1.5}
+    if problem.context == "none":
+        shared["ent_coef"] = entropy * bonus
     step = _STEP[problem.context] * math.sqrt(problem.n_arms / horizon)
     return shared | _plain_ascent(problem, given.get("learning_rate", step * n_steps / n_updates))
 

@@ -28,8 +28,6 @@ class PPO(OnlineLearner):
         batch_size: int = given.get("batch_size", n_steps)
         n_epochs = given.get("n_epochs", 2)
         n_updates = n_epochs * math.ceil(n_steps / batch_size)
-        return policy_gradient.preset(problem, horizon, given, n_steps, n_updates) | {
-            "batch_size": batch_size,
-            "n_epochs": n_epochs,
-            "clip_range": 0.5,
-        }
+        # With all of the bonus that suits A2C, PPO explores too long.
+        shared = policy_gradient.preset(problem, horizon, given, n_steps, n_updates, entropy=0.5)
+        return shared | {"batch_size": batch_size, "n_epochs": n_epochs, "clip_range": 0.5}
