@@ -17,7 +17,7 @@ from scipy.special import ndtri
 from bandit_gym.agents.rl.buffers import Draws, Replays, Rollouts
 from bandit_gym.agents.rl.observations import finite
 from bandit_gym.agents.rl.scaling import FeatureScale, Moments, StandardRewards
-from bandit_gym.agents.rl.stacking import stack_members
+from bandit_gym.agents.rl.stacking import once_for_each_run, stack_members
 from bandit_gym.protocol import Problem
 from bandit_gym.tasks.actions import action_kind
 
@@ -148,6 +148,12 @@ class PolicyGradients(Population):
 
 class QLearners(Population):
     """DQN, in which each run tosses its own coin."""
+
+    def __init__(self, model: Any, problem: Problem, rngs: Sequence[np.random.Generator]) -> None:
+        super().__init__(model, problem, rngs)
+        if model.observation_space == spaces.Discrete(1):
+            for network in (model.q_net, model.q_net_target):
+                once_for_each_run(network, len(rngs))
 
     def begin_round(self) -> None:
         if self.model.num_timesteps:

@@ -44,6 +44,18 @@ def stack_members(model: Any, seeds: Sequence[int]) -> None:
     model.max_grad_norm = float("inf")
 
 
+def once_for_each_run(network: Any, runs: int) -> None:
+    """A speed trick for a task with one observation, on which all rows of a run are alike."""
+    forward = network.forward
+
+    def shared(rows: torch.Tensor) -> torch.Tensor:
+        each = len(rows) // runs
+        values: torch.Tensor = forward(rows[::each])[:, None]
+        return values.expand(-1, each, -1).flatten(0, 1)
+
+    network.forward = shared
+
+
 def _stack_deviations(policy: Any, log_stds: torch.Tensor) -> None:
     """The library reads `log_std` just after `action_net`, so that is when it gets its rows."""
     del policy.log_std
