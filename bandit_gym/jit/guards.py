@@ -111,6 +111,11 @@ def keys_have_no_nan(keyed, reverse, result):
 
 
 @register_jitable
+def equals_itself(items, other, *others):
+    return other == other
+
+
+@register_jitable
 def numpys_power(base, exponent):
     return power_of_arrays(base, exponent)
 
@@ -158,6 +163,7 @@ def rounds_one_way(x, digits, result):
 ON_INTEGERS = {"add": sum_fits, "sub": difference_fits, "mul": product_fits, "truediv": are_exact}
 ON_INTEGERS |= {"lshift": left_shift_fits, "rshift": count_fits}
 COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
+SEARCHES = ("contains", "count", "equal", *COMPARISONS)
 
 
 def sort_of(kind: Any) -> str:
@@ -170,6 +176,10 @@ def sort_of(kind: Any) -> str:
 def guard_for(step: Step) -> Guard | None:
     """The test that a step needs, if any."""
     given, result = "".join(map(sort_of, step.given)), sort_of(step.result)
+    if step.name in SEARCHES and isinstance(step.given[0], types.List | types.BaseTuple):
+        # Python takes an item to equal the very same object.
+        is_plain = not isinstance(step.given[1], types.Array | types.Optional | types.NoneType)
+        return (equals_itself, "it looks for a NaN; test with math.isnan") if is_plain else None
     if "binop" in step.operation:
         name = step.name.removeprefix("i") if step.operation == "inplace_binop" else step.name
         are_arrays = all(isinstance(kind, types.Array) for kind in step.given)
