@@ -176,7 +176,8 @@ def sort_of(kind: Any) -> str:
 def guard_for(step: Step) -> Guard | None:
     """The test that a step needs, if any."""
     given, result = "".join(map(sort_of, step.given)), sort_of(step.result)
-    if step.name in SEARCHES and isinstance(step.given[0], types.List | types.BaseTuple):
+    is_search = step.name in SEARCHES and step.operation != "getattr"
+    if is_search and isinstance(step.given[0], types.List | types.BaseTuple):
         # Python takes an item to equal the very same object.
         is_plain = not isinstance(step.given[1], types.Array | types.Optional | types.NoneType)
         return (equals_itself, "it looks for a NaN; test with math.isnan") if is_plain else None
