@@ -17,6 +17,7 @@ from bandit_gym.race.execute.cluster import users_executor
 from bandit_gym.race.execute.executors import Executor, RemoteExecutor
 from bandit_gym.race.execute.scheduler import Scheduler, require_portable
 from bandit_gym.race.plan.race import Race, plan_race
+from bandit_gym.race.plan.shown_warnings import shown_warnings
 from bandit_gym.race.results.failures import race_error
 from bandit_gym.race.results.standings import by_task, in_rank_order, standings
 from bandit_gym.race.results.tables import Tables, tabulate
@@ -24,7 +25,7 @@ from bandit_gym.race.results.winners import rematch, winners_table
 from bandit_gym.race.store.extending import claimed
 from bandit_gym.race.store.manifest import describe
 from bandit_gym.race.store.run_curves import StoredRunCurves, write_run_curves
-from bandit_gym.race.store.table_files import read_tables, write_tables
+from bandit_gym.race.store.table_files import read_tables, write_manifest, write_tables
 from bandit_gym.report.choices import checked_choices
 from bandit_gym.report.progress import race_progress
 from bandit_gym.report.terminal import ranking_as_text
@@ -159,7 +160,7 @@ def run_race(
     experiment, results = describe(race), None
 
     def play(race: Race, store: BatchStore | None) -> list[AgentRuns]:
-        with race_progress(race, progress) as show:
+        with shown_warnings(experiment["warnings"]), race_progress(race, progress) as show:
             return Scheduler(race, executor, store, show).play()
 
     with claimed(out, experiment, (race, play)) if out else nullcontext() as folder:
@@ -177,6 +178,7 @@ def run_race(
                 show(results)
             finally:  # a reader who has left, as `head` does, must not cost the files
                 if out:
+                    write_manifest(experiment, out)  # with the warnings of its runs
                     write_all(results, out)
     if (failed := [each for each in played if each.failure]) or results is None:
         raise race_error(failed, results)

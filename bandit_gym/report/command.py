@@ -1,9 +1,11 @@
 """The command that plays a race again."""
 
+import re
 import shlex
 from typing import Any
 
 from bandit_gym.arguments import literal_or_text
+from bandit_gym.data.files.sources import STANDARD_INPUT
 from bandit_gym.race.plan.defaults import chosen_arguments
 from bandit_gym.settings import STORED, flag_of
 
@@ -27,6 +29,28 @@ def command_for(experiment: dict[str, Any]) -> str:
     for name, value in settings.items():
         words += [flag_of(name), *as_words(value)]
     return shlex.join(words)
+
+
+def needs_of(experiment: dict[str, Any]) -> list[str]:
+    """What the command reads that a results folder does not hold, in sentences."""
+    given = experiment["sweep"].get("env.data") or [experiment["env_kwargs"].get("data")]
+    tables = [each for each in given if isinstance(each, str)]
+    paths = [each for each in tables if each != STANDARD_INPUT and not each.startswith("<")]
+    code = [file for agent in experiment["agents"] for file in agent["files"]]
+    code += re.findall(r"^(.*\.py):\w+$", experiment["env"])
+    needs = [
+        f"It needs the {kind} file{'s' * (len(files) > 1)} {', '.join(files)}, which this page"
+        " does not hold."
+        for kind, files in (("data", paths), ("Python", list(dict.fromkeys(code))))
+        if files
+    ]
+    if needs:
+        needs.append("Run it in the folder where the race was started, or change the paths.")
+    if STANDARD_INPUT in tables:
+        needs.append("It needs the same table on standard input.")
+    if any(each.startswith("<") for each in tables):
+        needs.append("It needs the same table, in place of the name in angle brackets.")
+    return needs
 
 
 def as_words(value: object) -> list[str]:

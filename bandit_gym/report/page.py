@@ -1,6 +1,7 @@
 """`report.html`: one file that works offline. Its scripts draw the data that is gathered here."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,12 @@ import pandas as pd
 
 from bandit_gym.engine.measures import Measure
 from bandit_gym.files import write_whole
-from bandit_gym.race.plan.sweep import is_numeric
-from bandit_gym.race.results.standings import by_task, rows_by_label, standings
+from bandit_gym.race.plan.sweep import changes_task, is_numeric, name_with
+from bandit_gym.race.results.standings import by_task, rows_by_label, rows_by_name, standings
 from bandit_gym.race.results.tables import Tables, interval_of
 from bandit_gym.report.agent_styles import styles_for
 from bandit_gym.report.bands import mean_band
-from bandit_gym.report.command import command_for
+from bandit_gym.report.command import command_for, needs_of
 from bandit_gym.report.curve_plot import last_round_shown, round_title
 from bandit_gym.report.headline import headline
 from bandit_gym.report.lead import lead_in_words, titled
@@ -40,11 +41,25 @@ def write_page(tables: Tables, path: Path) -> None:
         tasks=[task_data(task, stride) for task in by_task(tables)],
         sweeps=[sweep_data(tables, name) for name in tables.experiment["sweep"]],
         winners=winners_in_words(tables),
+        warnings=warnings_of(tables),
+        notes=tables.experiment.get("notes", ()),
+        needs=needs_of(tables.experiment),
         reading=tables.reading,
         command=command_for(tables.experiment),
         versions=tables.experiment["versions"],
     )
     write_whole(path, page.encode())
+
+
+def warnings_of(tables: Tables) -> list[str]:
+    """A table's doubts are left out, since they stand in the lead of their task."""
+    experiment = tables.experiment
+    played = rows_by_name(tables.summary, experiment)
+    failed = [agent["name"] for agent in experiment["agents"] if agent["name"] not in played]
+    return [
+        *(f"{name} failed, so these results leave it out." for name in failed),
+        *(each for each in experiment.get("warnings", ()) if each not in tables.doubts),
+    ]
 
 
 def task_data(tables: Tables, stride: int) -> dict[str, Any]:
@@ -101,12 +116,17 @@ def curve_data(curve: pd.DataFrame, measure: Measure, runs: int) -> dict[str, An
 
 def sweep_data(tables: Tables, name: str) -> dict[str, Any]:
     measure, values = tables.lead or tables.ranked_by, tables.experiment["sweep"][name]
-    points = sweep_lines(tables, in_sweep_order(tables), name, measure, "se")
+    points: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
+    for each in in_sweep_order(tables):
+        own = {key: value for key, value in each.agent["swept"].items() if not changes_task(key)}
+        owner = name_with(each.agent["label"], own)  # as the ranking of its task has it
+        for label, found in sweep_lines(tables, [each], name, measure, "se").items():
+            points[label] += [(x, owner, *numbers) for x, *numbers in found]
     # JSON has no infinity, so such a sweep's values are spaced evenly, as texts are.
     is_scaled = is_numeric(values) and all(map(math.isfinite, values))
     values = sorted(values) if is_numeric(values) else values
     for line in (lines := looks(list(points))):
-        x, *figures = zip(*points[line["label"]], strict=True)
+        x, line["owners"], *figures = zip(*sorted(points[line["label"]]), strict=True)
         line["x"] = [values.index(at) for at in x] if is_numeric(values) and not is_scaled else x
         line |= dict(zip(("mean", "low", "high"), map(brief, figures), strict=True))
     places = values if is_scaled else range(len(values))

@@ -112,6 +112,7 @@ def settings(experiment: dict[str, Any], agent: dict[str, Any]) -> dict[str, Any
     shared = {"env": experiment["env"], "seed": experiment["seed"], "horizon": agent["horizon"]}
     shared |= {name: experiment[name] for name in RULES}
     values = {"agent": agent["label"], "runs": agent["runs"], **shared, **given, **agent["swept"]}
+    values |= {f"agent.{name}": value for name, value in agent.get("settings", {}).items()}
     return {
         name: value if isinstance(value, str | int | float) else json.dumps(value)
         for name, value in values.items()

@@ -80,6 +80,7 @@ def test_format_3_opens_and_extends():
     old, kept = sample("format_3"), stamps(Path("old"))
     assert old.experiment["env_kwargs"]["means"] == "shrunk"
     assert ["churned" in each for each in old.doubts] == [True]
+    assert set(old.doubts) <= set(old.experiment["warnings"])
     assert list(old.winners["env.successes"]) == ["sales"]
     new = play(["ucb", "etc", "random"])
     assert kept.items() <= stamps(Path("old")).items()

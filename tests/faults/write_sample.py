@@ -16,7 +16,7 @@ def play(agents=("ucb", "etc")):
     """Race in the folder `old`, on a real gap, on equal arms, and with a doubt."""
     sweep = {"env.successes": ["sales", "clicks", "churned"], "etc.m": [1, 2]}
     settings = {"sweep": sweep, "horizon": 6, "runs": 3, "jobs": 1, "compile": False, "out": "old"}
-    with warnings.catch_warnings(action="ignore", category=bandit_gym.DataWarning):
+    with warnings.catch_warnings(record=True, action="always", category=bandit_gym.DataWarning):
         table = {"data": "old/table.csv"}
         return bandit_gym.compare("Bandit-Data-v0", agents, env_kwargs=table, **settings)
 

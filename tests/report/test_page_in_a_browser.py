@@ -9,18 +9,38 @@ import pandas as pd
 import pytest
 from support import browser_page, race
 
+from bandit_gym.report.command import command_for
 from bandit_gym.report.page import write_page
 
 LONG = [f"my_agents.py:Optimist(prior='uniform', width={n}, ties='random')" for n in range(12)]
 ARMS = pd.DataFrame(
     {"arm": [f"caption {n}" for n in range(200)], "trials": 90, "successes": np.arange(200) % 30}
 )
+GOODS = ["T-shirt", "hoodie", "café mug", "sneakers"]
+ADS = [
+    f"{colour} {good}, ad {n}" for colour in ("Red", "Navy") for good in GOODS for n in range(25)
+]
 SMALL = {"horizon": 30, "runs": 3, "compile": False}
 RACES = {
     "table": (
         "Bandit-Data-v0",
         dict.fromkeys(LONG, "random"),
         {"env_kwargs": {"data": ARMS, "means": "shrunk"}},
+    ),
+    "ads": (
+        "Bandit-Data-v0",
+        ["greedy", "random"],
+        {"env_kwargs": {"data": ARMS.assign(arm=ADS)}, "horizon": 400},
+    ),
+    "far behind": (
+        "Bandit-TwoArm-v0",
+        ["etc(m=2)", "etc(m=3)", "random"],
+        {"env_kwargs": {"sigma": 0.01}, "horizon": 400},
+    ),
+    "level": (
+        "Bandit-TwoArm-v0",
+        ["etc(m=100)", "etc(m=101)"],
+        {"env_kwargs": {"sigma": 0.01}, "horizon": 400},
     ),
     "sure": ("Bandit-TwoArm-v0", ["top-two", "random"], {"goal": "best-arm", "delta": 0.1}),
     "budget": ("Bandit-TwoArm-v0", ["halving", "random"], {"goal": "best-arm"}),
@@ -148,6 +168,106 @@ def test_a_search_says_what_it_leaves_out(visit):
     assert page.is_hidden("#more")
     page.fill("#find", "nothing")
     assert page.inner_text("#arm-count") == 'None of 200 arms match "nothing".'
+
+
+def test_each_of_200_arms_has_its_share_of_the_pulls(visit, pages):
+    pulls = pages["ads"][0].arms.pivot(index="name", columns="agent", values="pulls")
+    page = visit("ads")
+    page.click("#more")
+
+    def table():
+        rows = (
+            "all => all.map(row => [...row.cells].map(cell => cell.textContent.replace('%', '')))"
+        )
+        head, *body = page.eval_on_selector_all("#arms tr", rows)
+        shown = pd.DataFrame(body, columns=head).set_index("arm")
+        return shown.loc[pulls.index, pulls.columns].to_numpy(float)
+
+    assert table() == pytest.approx(100 * pulls.to_numpy() / 400, abs=0.006)
+    page.check("#counts")
+    assert table() == pytest.approx(pulls.to_numpy(), rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("typed", "pattern", "is_near"),
+    [
+        ("hoodie  NAVY", "Navy hoodie", False),
+        ("cafe", "café", False),
+        ("red tshirt 12", "Red T-shirt, ad 12", False),
+        ("ad 4 mug", "mug, ad 4", False),
+        ("sneekers red", "Red sneakers", True),
+        ("nvay hodie", "Navy hoodie", True),
+        ("hoodie 77", "no such arm", False),
+    ],
+)
+def test_a_search_forgives(visit, typed, pattern, is_near):
+    page = visit("ads")
+    page.fill("#find", typed)
+    if page.is_visible("#more"):
+        page.click("#more")
+    found = page.locator("#arms td.name").all_inner_texts()
+    assert sorted(found) == sorted(name for name in ADS if pattern in name)
+    assert ("nearly" in page.inner_text("#arm-count")) == is_near
+
+
+@pytest.mark.parametrize("width", [390, 1300])
+@pytest.mark.parametrize("name", ["far behind", "level"])
+def test_leaders_whose_curves_touch_get_a_close_up(visit, name, width):
+    def gap(figure):
+        lines = page.locator(f"{figure} polyline").all()[:2]
+        first, second = (float(each.get_attribute("points").rpartition(",")[2]) for each in lines)
+        return first - second
+
+    page = visit(name, width)
+    assert 0 < gap("#curves") < 5
+    assert gap("#close-up") > 40
+    assert ("less the mean curve" in page.inner_text("#leaders-hint")) == (name == "level")
+    page.locator("#ranking input").first.uncheck()
+    assert page.is_hidden("#leaders")
+
+
+def test_names_stay_in_sight_while_a_phone_scrolls_a_table(visit):
+    page = visit("table", width=390)
+    scroll = "box => { box.scrollTo(1e4, 1e4); box.scrollIntoView(); return box.scrollLeft }"
+    is_seen = """cell => {
+        const {left, right, top, bottom} = cell.getBoundingClientRect();
+        const uppermost = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
+        return left >= 0 && cell.contains(uppermost);
+    }"""
+    for table, names in (
+        ("#ranking", ["td.name >> nth=0"]),
+        ("#arms", ["td.name >> nth=-1", "th >> nth=-1"]),
+    ):
+        assert page.eval_on_selector(f"{table} .scroll", scroll) > 100
+        assert all(page.locator(f"{table} {name}").evaluate(is_seen) for name in names)
+
+
+def test_a_sweeps_charts_follow_the_ticks(visit):
+    def points():
+        figures = page.locator("#sweeps figure").all()
+        return [figure.locator("circle").count() for figure in figures]
+
+    page = visit("sweep")
+    assert points() == [8, 6]
+    page.uncheck("#ranking label:has-text('random') input")
+    assert points() == [4, 4]
+    assert "random" not in page.inner_html("#sweeps")
+    page.uncheck("#ranking label:has-text('m=10') input")
+    assert points() == [2, 2]
+    assert "m=10" not in page.inner_html("#sweeps")
+    page.uncheck("#ranking label:has-text('m=1]') input")
+    assert points() == [0, 0]
+
+
+@pytest.mark.parametrize("width", [390, 1300])
+def test_the_command_is_one_line_and_a_button_copies_it(visit, pages, width):
+    page, command = visit("sweep", width), command_for(pages["sweep"][0].experiment)
+    assert page.locator("#command").bounding_box()["height"] < 65
+    page.click("#copy")
+    page.focus("#find")
+    page.keyboard.press("ControlOrMeta+V")
+    assert page.input_value("#find") == command
+    assert (page.inner_text("#copied"), page.inner_text("#needs")) == ("Copied.", "")
 
 
 def test_back_and_forward_keep_controls_and_view_together(visit, pages):

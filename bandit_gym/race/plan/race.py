@@ -21,6 +21,7 @@ from bandit_gym.race.plan.environment import make_task, name_of
 from bandit_gym.race.plan.identity import code_hash
 from bandit_gym.race.plan.rules import DEFAULT_CAP, given_rules, goal_of, set_rules
 from bandit_gym.race.plan.run_curves import has_room_for_curves
+from bandit_gym.race.plan.shown_warnings import shown_warnings
 from bandit_gym.race.plan.sweep import RUN_SETTINGS, changes_task, checked_sweep, grid
 from bandit_gym.settings import RULES, Settings, takes
 from bandit_gym.tasks.base import Task
@@ -44,6 +45,8 @@ class Race:
     measures: tuple[Measure, ...]
     notes: list[str]
     keeps_curves: bool
+    warnings: tuple[str, ...] = ()
+    """Those that were shown while it was planned."""
 
     @property
     def run_curves(self) -> tuple[str, ...]:
@@ -59,7 +62,13 @@ class Race:
 @takes(Settings)
 def plan_race(env: Any, agents: Any = None, **keywords: Any) -> Race:
     """Check every setting, build the task and the agents, and let each agent refuse the task."""
-    settings = Settings(env, agents, **keywords).checked()
+    shown: list[str] = []
+    with shown_warnings(shown):
+        race = planned(env, agents, Settings(env, agents, **keywords).checked())
+    return replace(race, warnings=tuple(shown))
+
+
+def planned(env: Any, agents: Any, settings: Settings) -> Race:
     horizon = settings.horizon
     given, sweep = by_name("env_kwargs", settings.env_kwargs), checked_sweep(settings.sweep)
     if horizon is not None and given.setdefault("horizon", horizon) != horizon:

@@ -53,6 +53,8 @@ def claimed(path: Path, new: Manifest, replay: tuple[Race, Play] | None = None) 
     with lock:
         if (old := extended_race(folder, new, bool(replay))) and replay:
             new["earlier_versions"] = old["earlier_versions"]
+            # Stored runs are not played again, so their warnings would not come again.
+            new["warnings"] = list(dict.fromkeys([*old.get("warnings", ()), *new["warnings"]]))
             if old["versions"] != new["versions"]:
                 Replay(folder, old, new).require_same_runs(*replay)
                 new["earlier_versions"] = [*old["earlier_versions"], old["versions"]]

@@ -14,6 +14,7 @@ import numpy as np
 from bandit_gym.engine.measures import Measure
 from bandit_gym.engine.runner import checkpoints_for
 from bandit_gym.jit.fingerprint import fingerprint
+from bandit_gym.race.plan.agent_settings import settings_of
 from bandit_gym.race.plan.identity import code_hash
 from bandit_gym.race.plan.race import Race
 from bandit_gym.race.results.tables import about_task
@@ -47,6 +48,8 @@ def describe(race: Race) -> dict[str, Any]:
         "regret": tasks[0].regret_kind,
         "data_hash": " ".join(dict.fromkeys(task.digest for task in tasks)) or None,
         **({"reading": race.reading} if race.reading else {}),
+        "notes": race.notes,
+        "warnings": list(race.warnings),
         "task_hash": " ".join(dict.fromkeys(task.code for task in tasks)) or None,
         "measures": list(map(asdict, race.measures)),
         "agents": [
@@ -55,6 +58,7 @@ def describe(race: Race) -> dict[str, Any]:
                 "name": each.name,
                 "text": each.text,
                 "swept": plain(each.swept),
+                "settings": settings_of(each),
                 "horizon": each.task.horizon,
                 "arms": each.task.n_arms,
                 "checkpoints": len(checkpoints_for(each.task.problem, race.settings.checkpoints)),

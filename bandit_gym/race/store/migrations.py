@@ -10,7 +10,8 @@ lack either.
 Format 3 fills in the defaults of the env's arguments, and lists them as `env_defaults`. Earlier
 formats have only the arguments that were given. Each other one had the default that it has today,
 except that the means of a table were observed. Format 3 also gives each agent its table's `doubts`
-and `may_be_equal`, where they apply, and an unfinished race has the runs of `SavedRuns`.
+and `may_be_equal`, where they apply, and an unfinished race has the runs of `SavedRuns`. It has
+the race's `notes` and `warnings` and each agent's `settings`; missing ones count as empty.
 
 Formats 1 and 2 may name a built-in class by a path that is gone, such as `agents.ucb:UCB`.
 """

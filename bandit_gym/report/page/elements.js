@@ -1,6 +1,8 @@
 // Elements and tables. Users' words reach the page only as text nodes, never as markup.
 const byId = (id) => document.getElementById(id);
 const number = (value) => value.toLocaleString("en", { maximumSignificantDigits: 4 });
+const percent = (share) =>
+  share && share < 1e-4 ? "<0.01%" : share.toLocaleString("en", { style: "percent", minimumFractionDigits: 2 });
 const count = (value) => value.toLocaleString("en");
 const sum = (values) => values.reduce((a, b) => a + b, 0);
 const greatest = (values) => values.reduce((a, b) => Math.max(a, b), -Infinity);
@@ -31,6 +33,7 @@ function drawTable(box, headings, rows, keys) {
   const whole = asTable([head, ...body]), scrolled = box.firstChild?.scrollLeft ?? 0;
   box.replaceChildren(html("div", { class: "scroll", tabindex: 0 }, whole));
   box.firstChild.scrollLeft = scrolled;
+  if (whole.offsetHeight > box.firstChild.clientHeight + 1) box.append(html("p", { class: "hint" }, "Scroll the table down for more rows."));
   if (whole.offsetWidth <= box.clientWidth) return;
   if (!isOnPaper()) return box.append(html("p", { class: "hint" }, "Scroll the table sideways for more columns."));
 
