@@ -11,6 +11,7 @@ import pandas as pd
 
 from bandit_gym.csv_files import write_csv
 from bandit_gym.files import folder_path
+from bandit_gym.inference.paired import PairedDifference
 from bandit_gym.race.execute.agent_runs import AgentRuns, BatchStore
 from bandit_gym.race.execute.brief import executor_for
 from bandit_gym.race.execute.cluster import users_executor
@@ -18,6 +19,7 @@ from bandit_gym.race.execute.executors import Executor, RemoteExecutor
 from bandit_gym.race.execute.scheduler import Scheduler, require_portable
 from bandit_gym.race.plan.race import Race, plan_race
 from bandit_gym.race.plan.shown_warnings import shown_warnings
+from bandit_gym.race.results.difference import difference
 from bandit_gym.race.results.failures import race_error
 from bandit_gym.race.results.standings import by_task, in_rank_order, standings
 from bandit_gym.race.results.tables import Tables, tabulate
@@ -49,6 +51,27 @@ class Results(Tables):
         return table.assign(
             **{name: self.summary[name] for name in ["agent", *self.experiment["sweep"]]}
         )
+
+    def difference(
+        self,
+        first: str,
+        second: str,
+        measure: str | None = None,
+        *,
+        at: Mapping[str, Any] | None = None,
+    ) -> PairedDifference:
+        """The first agent minus the second, run by run, as `.mean`, `.low`, `.high` and `.runs`.
+
+        The 95% interval is Student's, over the runs that both played, and makes no allowance for
+        other comparisons. It is NaN if the race has no verdict, or if a few runs all differ alike.
+
+        Args:
+            first: A label or, in a sweep, a setting such as "etc [m=5]".
+            second: Another.
+            measure: A measure's column in `runs`. By default the one that ranks.
+            at: In a sweep, the values that the names leave open, as in {"env.gap": 0.1}.
+        """
+        return difference(self, first, second, measure, at)
 
     def plot(
         self,

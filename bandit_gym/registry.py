@@ -31,7 +31,6 @@ class Declaration:
     cls: type
     needs: Sequence[Need]
     default: int | None
-    default_if: Callable[[Problem], bool]
     style: str | None
     goal: str
 
@@ -44,19 +43,18 @@ def register(
     name: str,
     *needs: Need,
     default: int | None = None,
-    default_if: Callable[[Problem], bool] = lambda problem: True,
     style: str | None = None,
     goal: str = "regret",
 ) -> Callable[[Class], Class]:
     """Declare a built-in agent. Its `reset` then refuses a problem that does not meet its needs.
 
-    With a `default`, it races for its `goal` when no agents are named, in that place, on the
-    problems that meet its needs and `default_if`.
+    With a `default`, it races for its `goal` when no agents are named, if the problem meets
+    its needs and the agents with a lower `default` leave room.
     `style` is its line in every figure: a colour and any dashes, as in "blue dashed".
     """
 
     def declare(cls: Any) -> Any:
-        DECLARED[name] = Declaration(cls, needs, default, default_if, style, goal)
+        DECLARED[name] = Declaration(cls, needs, default, style, goal)
         if needs and (unchecked := getattr(cls, "reset", None)):
 
             @wraps(unchecked)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, ParamSpec, Self, TypeVar
 
 import gymnasium as gym
 
-from bandit_gym.arguments import flag, one_of, whole
+from bandit_gym.arguments import by_name, flag, one_of, whole
 from bandit_gym.engine.seeds import MAX_SEED
 from bandit_gym.protocol import Agent, BatchAgent, CustomTask, Learner, Problem
 
@@ -20,9 +20,11 @@ if TYPE_CHECKING:
     from distributed import Client
 
 MAX_RUNS = 10**7
+OTHERS = "*"
+"""In `runs` by label, it stands for every agent that is not named."""
 
 Environment = CustomTask | gym.Env[Any, Any]
-Contestant = str | Agent | BatchAgent | Learner
+Contestant = str | Agent | BatchAgent | Learner | type
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
@@ -50,6 +52,16 @@ def about(
     return texts | {"check": check, "stored": stored, "since": since}
 
 
+def checked_runs(name: str, value: object) -> int | dict[str, int]:
+    if not isinstance(value, Mapping):
+        return whole(name, value, most=MAX_RUNS)
+    counts = by_name(name, value).items()
+    return {
+        label: whole(name if label == OTHERS else f"{name} of {label!r}", each, most=MAX_RUNS)
+        for label, each in counts
+    }
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     env: str | Environment | Callable[..., Environment] = field(
@@ -65,11 +77,12 @@ class Settings:
         default=None,
         kw_only=False,
         metadata=about(
-            'Texts such as "etc(m=50)" or "mine.py:Mine", or objects, or a dict of either by label.'
-            " Objects are copied, never changed. By default, all built-in agents that fit. A"
-            " trained stable-baselines3 or sb3-contrib model plays frozen.",
+            'Texts such as "etc(m=50)" or "mine.py:Mine", objects or classes, or a dict of them by'
+            " label. Objects are copied, never changed. By default, up to 11 built-in agents;"
+            ' "all" is every one that can play. A trained stable-baselines3 or sb3-contrib model'
+            " plays frozen.",
             "AGENT",
-            'who races, as in ucb "etc(m=50)" my_agent.py:Mine (default: all that fit the task)',
+            'who races, as in ucb "etc(m=50)" my_agent.py:Mine, or all (default: up to 11 agents)',
             stored="no",  # each has an entry of its own
         ),
     )
@@ -84,13 +97,15 @@ class Settings:
     horizon: int | None = field(
         default=None, metadata=about("Pulls in a run (default: the env's).", "N")
     )
-    runs: int | None = field(
+    runs: int | Mapping[str, int] | None = field(
         default=None,
         metadata=about(
-            "Runs of each `Agent`. By default 1,000, and fewer on very large tasks.",
+            "Runs of each agent. By default 1,000, and fewer on very large tasks. A dict such as"
+            ' {"ppo": 200} sets them by label, and its key "*" stands for all other agents.',
             "N",
-            "runs of each agent (default: 1000; fewer on very large tasks)",
-            check=partial(whole, most=MAX_RUNS),
+            "runs of each agent, or by label, as in 500 ppo=200 (default: 1000; fewer on very"
+            " large tasks)",
+            check=checked_runs,
             stored="may change",
         ),
     )

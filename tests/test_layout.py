@@ -19,7 +19,7 @@ def test_each_package_imports_only_from_those_below_it():
 def test_the_architecture_pages_agent_needs_only_its_own_file(tmp_path):
     shutil.copytree(ROOT / "bandit_gym", tmp_path / "bandit_gym")
     page = (ROOT / "docs/explanation/architecture.md").read_text()
-    source = page.split("```python\n")[1].split("```")[0].replace("style=", "default=99, style=")
+    source = page.split("```python\n")[1].split("```")[0].replace("style=", "default=12, style=")
     (tmp_path / "bandit_gym/agents/stochastic/toy.py").write_text(source)
     script = """
         from bandit_gym.cli import main

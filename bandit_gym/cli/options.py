@@ -12,7 +12,7 @@ from typing import Any, get_args, get_origin
 
 from bandit_gym.arguments import literal_or_text
 from bandit_gym.errors import InputError
-from bandit_gym.settings import SETTINGS, flag_of
+from bandit_gym.settings import OTHERS, SETTINGS, flag_of
 
 
 def count(text: str) -> int:
@@ -23,6 +23,21 @@ def count(text: str) -> int:
         if not float(text).is_integer():
             raise
         return int(float(text))
+
+
+class CountsByLabel(argparse.Action):
+    """Reads `500 ppo=200` as a dict. A label may hold `=` itself, and a later count wins."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, option: str | None = None) -> None:
+        counts = dict(getattr(namespace, self.dest) or {})
+        for word in values:
+            label, equals, number = word.rpartition("=")
+            try:
+                counts[label if equals else OTHERS] = count(number)
+            except ValueError:
+                message = f"invalid count value: {word!r}; write N or LABEL=N"
+                raise argparse.ArgumentError(self, message) from None
+        setattr(namespace, self.dest, counts)
 
 
 PARSERS: dict[Any, Callable[[str], Any]] = {float: float, int: count, os.PathLike: Path}
@@ -43,7 +58,7 @@ def add_flags(parser: argparse.ArgumentParser, *names: str, **helps: str) -> Non
         add = partial(add, default=default, metavar=setting.metadata["metavar"], help=about)
         kinds = {get_origin(each) or each for each in get_args(setting.type) or [setting.type]}
         if Mapping in kinds:
-            add(nargs="+", action="extend")
+            add(nargs="+", action=CountsByLabel if int in kinds else "extend")
         else:
             add(type=next((PARSERS[kind] for kind in PARSERS if kind in kinds), str))
 

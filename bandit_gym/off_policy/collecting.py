@@ -46,6 +46,8 @@ def collect(
     if horizon is not None and settings.setdefault("horizon", horizon) != horizon:
         raise InputError(f"the horizon is given twice, as {horizon} and {settings['horizon']}")
     [(label, given)] = labelled([agent]).items()
+    if isinstance(given, type):
+        raise InputError(f"pass an object, {label}(), not the class {label}")
     player = parse_agent(given).build() if isinstance(given, str) else copy_for_a_run(label, given)
     if not isinstance(player := for_one_run(player), Agent):
         raise InputError(

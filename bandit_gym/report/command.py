@@ -7,7 +7,7 @@ from typing import Any
 from bandit_gym.arguments import literal_or_text
 from bandit_gym.data.files.sources import STANDARD_INPUT
 from bandit_gym.race.plan.defaults import chosen_arguments
-from bandit_gym.settings import STORED, flag_of
+from bandit_gym.settings import OTHERS, STORED, flag_of
 
 
 def command_for(experiment: dict[str, Any]) -> str:
@@ -56,7 +56,8 @@ def needs_of(experiment: dict[str, Any]) -> list[str]:
 def as_words(value: object) -> list[str]:
     """What follows a flag."""
     if isinstance(value, dict):
-        return [f"{name}={as_typed(each)}" for name, each in value.items()]
+        words = (f"{name}={as_typed(each)}" for name, each in value.items())
+        return [word.removeprefix(f"{OTHERS}=") for word in words]
     return [] if isinstance(value, bool) else [str(value)]
 
 

@@ -38,7 +38,7 @@ def as_latex(tables: Tables, names: Any, choices: Choices) -> str:
     notes, body = [directions(tables)], []
     for task in tasks:
         places = standings(task)
-        notes += [headline(task.experiment), *lead_in_words(task), *verdicts(task, places)]
+        notes += [headline(task.experiment), *lead_in_words(task), *verdicts(task, places, ())]
         body.append(r"\midrule")
         if swept := task_part(task.experiment["agents"][0]["swept"]):
             words = ", ".join(f"{name}={value}" for name, value in swept.items())

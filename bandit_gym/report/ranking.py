@@ -1,7 +1,7 @@
 """A race's ranking and verdicts as words, for the terminal and the page."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -10,8 +10,10 @@ from bandit_gym.engine.measures import Measure
 from bandit_gym.inference.intervals import margin
 from bandit_gym.inference.ranks import LEAST_RUNS
 from bandit_gym.race.results.tables import Tables, interval_of
+from bandit_gym.report.learners import preset_notes
+from bandit_gym.report.settled import settled_and_not
 from bandit_gym.report.stopping import stopping_notes
-from bandit_gym.report.text import distinct, figure, has_spread, listed, to_same_place, with_margin
+from bandit_gym.report.text import figure, has_spread, listed, to_same_place, with_margin
 
 
 def ranking_cells(tables: Tables, standings: pd.DataFrame) -> dict[str, list[str]]:
@@ -45,7 +47,6 @@ def ranking_cells(tables: Tables, standings: pd.DataFrame) -> dict[str, list[str
         **dict(map(column, filter(None, [tables.lead, first]))),
         "behind leader": ["", *map(behind, places[1:])] if tables.has_verdict else [],
         "median": [] if first.is_flag else list(map(figure, standings["median"])),
-        "95th": [] if first.is_flag else list(map(figure, standings["p95"])),
         "lower bound" if tables.experiment["delta"] else "bound": list(
             map(figure, summary["bound"])
         ),
@@ -99,15 +100,17 @@ def directions(tables: Tables) -> str:
     return f"{words} {other.capitalize()} is better for {listed(unlike)}." if unlike else words
 
 
-def verdicts(tables: Tables, standings: pd.DataFrame) -> list[str]:
-    """What the runs show, and what a reader must know beside the table."""
+def verdicts(
+    tables: Tables, standings: pd.DataFrame, headings: Collection[str] | None = None
+) -> list[str]:
+    """What the runs show, and what a reader must know beside a table with these headings."""
     summary = tables.summary
     if tables.has_verdict:
-        notes = [*leader_notes(standings), *few_runs_notes(tables, standings)]
+        notes = [*settled_and_not(tables, standings), *few_runs_notes(tables, standings)]
     else:
         cause = "is in doubt" if tables.doubts else "does not show that its arms differ"
         notes = [f"The table {cause}, so no agent or setting is named as better than another."]
-    notes += stopping_notes(tables)
+    notes += stopping_notes(tables) + preset_notes(tables)
     for measure in (each for each in tables.measures if each.interval == "runs"):
         notes.append(
             f"The interval of the {measure.label} holds 95% of the runs: the table's doubt and the"
@@ -120,38 +123,30 @@ def verdicts(tables: Tables, standings: pd.DataFrame) -> list[str]:
             )
     if (wanted := tables.experiment["measures"][0]["label"]) != (used := tables.ranked_by.label):
         notes.append(f"The env reports no {wanted}, so agents rank by {used}.")
-    return notes
+    shown = ranking_cells(tables, standings) if headings is None else headings
+    return notes + column_notes(tables, shown)
 
 
-def leader_notes(standings: pd.DataFrame) -> list[str]:
-    if len(standings) == 1:
-        return []
-    named = standings.assign(agent=distinct(list(standings["agent"])))
-    leader, others = named["agent"].iloc[0], named.iloc[1:]
-    close = others[~others["distinguishable"]]
-    notes = [
-        f"On these runs, {leader} cannot be told apart from {listed(list(close['agent']))}."
-        if len(close)
-        else f"{leader} is ahead of every other agent, beyond chance."
-    ]
-    if (close["behind_leader"].abs() > close["margin"]).any():
-        notes.append(
-            "A difference beyond its ± is not always enough: the test also allows for few runs,"
-            f" and for the luck of being first of {len(standings):,}."
-        )
-    if (standings["rank_low"] < standings["rank_high"]).any():
-        notes.append("The brackets after a rank hold the ranks that the runs leave open.")
-    return notes
+def column_notes(tables: Tables, headings: Collection[str]) -> list[str]:
+    """The meaning of each shown column that its heading does not give."""
+    label = tables.ranked_by.label
+    meanings = {
+        "median": f"the {label} of the middle run",
+        "bound": f"a proven limit on the {label}, where a theorem applies",
+        "lower bound": "the mean number of pulls that any agent needs to keep delta",
+        "best arm": "the share of pulls that went to a best arm",
+    }
+    shown = [f"'{name}' is {meaning}" for name, meaning in meanings.items() if name in headings]
+    return [f"In the table, {'; '.join(shown)}."] if shown else []
 
 
 def few_runs_notes(tables: Tables, standings: pd.DataFrame) -> list[str]:
     summary, first, notes = tables.summary, tables.ranked_by, []
     runs = summary["runs"]
     if fewer := list(summary["agent"][runs < runs.max()]):
-        option = "--rl-runs" if runs.max() == tables.experiment["runs"] else "--runs"
         notes.append(
-            f"{listed(fewer)} had fewer runs ({option}). Ranks and differences use the runs that"
-            " two agents share, and an agent with fewer leads only if it is ahead beyond chance."
+            f"{listed(fewer)} had fewer runs (--runs LABEL=N sets them). Two agents are compared on"
+            " the runs that they share, and one with fewer leads only if it is ahead beyond chance."
         )
     if len(summary) > 1 and runs.min() < LEAST_RUNS:
         notes.append(f"Fewer than {LEAST_RUNS} runs cannot tell an agent from any other.")

@@ -48,7 +48,7 @@ def task_ranking(tables: Tables, width: int) -> Iterator[RenderableType]:
     others = [m.label for m in tables.measures if m != tables.ranked_by and not m.is_flag]
     # In a narrow terminal these columns go, in this order. The files have them all.
     spare = ["seconds", *(name + end for name in others for end in ("", " ± 95%"))]
-    spare += ["median", "95th", "bound", "lower bound"]
+    spare += ["median", "bound", "lower bound"]
     spare += [m.label for m in tables.measures if m.is_flag and not tables.summary[m.name].any()]
     for heading in [*spare, "behind leader"]:
         widths = (max(map(cell_len, [name, *cells])) for name, cells in columns.items())
@@ -66,7 +66,7 @@ def task_ranking(tables: Tables, width: int) -> Iterator[RenderableType]:
         yield Text(line, style="" if place else "bold")
     yield Text(directions(tables))
     yield table
-    yield from map(Text, verdicts(tables, places))
+    yield from map(Text, verdicts(tables, places, columns))
 
 
 def most_pulled(tables: Tables) -> list[str]:

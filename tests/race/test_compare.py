@@ -4,7 +4,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
-from support import AB_TABLE, needs_rl, race, row_of
+from support import AB_TABLE, race, row_of
 
 import bandit_gym
 from bandit_gym import InputError, agents
@@ -70,17 +70,6 @@ def test_pulls_are_counted_under_the_arms_names_when_they_are_shuffled():
     assert arms["pulls"][1] > 800
 
 
-@needs_rl
-def test_the_default_field_is_what_fits():
-    from bandit_gym.race.plan.race import plan_race
-
-    short = [entry.label for entry in plan_race(TWO_ARM).entries]
-    long = [entry.label for entry in plan_race("Bandit-Bernoulli-v0", horizon=10_001).entries]
-    assert {"ucb", "etc", "elimination", "thompson", "ppo", "a2c", "dqn"} <= set(short)
-    assert set(short) - set(long) == {"ppo", "a2c", "dqn"}
-    assert set(long) - set(short) == {"kl-ucb", "exp3"}
-
-
 def test_memory_does_not_grow_with_runs_times_horizon():
     def peak(runs, horizon):
         tracemalloc.start()
@@ -101,7 +90,8 @@ def test_one_run_has_no_standard_error():
     ("agents", "settings", "message"),
     [
         ([], {}, "no agents"),
-        ([UCB], {}, r"pass an object, UCB\(\)"),
+        (["ucb"], {"runs": {"ubc": 5}}, "'ubc', which is no agent's label; did you mean 'ucb'"),
+        (["ucb"], {"runs": {"ucb": 0}}, "runs of 'ucb' must be a whole number"),
         ([UCB(), UCB(delta=0.1)], {}, "two agents have the label 'UCB'"),
         ([object()], {}, "lacks reset, act, update"),
         (["ucb"], {"runs": 10**6, "record": True}, "the limit is"),

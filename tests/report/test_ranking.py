@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from rich.console import Console
 from scipy import stats
-from support import race
+from support import needs_rl, race
 
 import bandit_gym
 from bandit_gym.inference.ranks import compare_pairs, holm, sign_test, t_test
@@ -125,6 +125,44 @@ def test_the_best_of_many_needs_more_than_its_margin():
     crowd = with_finals(finals | {f"c{n}": 0.4 + 9 * (NOISE[n] - NOISE[n].mean()) for n in (0, 1)})
     assert not crowd.standings["distinguishable"].any()
     assert "the luck of being first of 4" in printed(crowd)
+
+
+def test_what_is_settled_comes_first_and_only_from_the_tests():
+    finals = {"a": NOISE[0], "b": NOISE[0] + 5 + STEPS, "c": NOISE[0] + 5.1 - STEPS}
+    results = with_finals(finals | {"d": NOISE[0] + 20 + STEPS})
+    assert (
+        "Settled: a is ahead of every other agent, beyond chance. It beats b by 5.00 ± 0.29."
+        " Each of these beats all that follow: a; b and c; d."
+        " Not settled: b cannot be told apart from c. The brackets"
+    ) in printed(results)
+    agents = [each | {"doubts": ["It is odd."]} for each in results.experiment["agents"]]
+    doubted = printed(replace(results, experiment=results.experiment | {"agents": agents}))
+    assert "ettled" not in doubted
+    assert "beats" not in doubted
+
+
+def test_an_order_is_not_claimed_across_an_open_pair():
+    finals = {"a": NOISE[0], "b": NOISE[0] + 1, "c": NOISE[0] + 2, "d": NOISE[0] + 3 + 30 * STEPS}
+    text = printed(with_finals(finals))
+    assert "Settled: a beats b by 1.000, beyond chance. It also beats c. Not settled: a can" in text
+
+
+@needs_rl
+def test_learners_are_set_against_the_others_and_called_tuned_only_if_they_are():
+    def words(**texts):
+        results = with_finals({name: NOISE[0] + n * (9 + STEPS) for n, name in enumerate("abc")})
+        agents = [a | {"text": texts.get(a["label"], "ucb")} for a in results.experiment["agents"]]
+        return printed(replace(results, experiment=results.experiment | {"agents": agents}))
+
+    assert "The learner b loses to a by 9.00 ± 0.29, and beats c by 9.00 ± 0.29." in words(b="ppo")
+    assert "b is tuned for bandits" in words(b="ppo", c="a2c(net_arch=[8])")
+    assert "tuned" not in words(b="ppo(preset='library')")
+
+
+def test_only_the_columns_that_are_shown_are_explained():
+    results = with_finals({"a": NOISE[0], "b": NOISE[1]})
+    assert "'median' is the regret of the middle run" in printed(results)
+    assert "median" not in printed(results, 50)
 
 
 def test_a_share_of_no_wrong_runs_has_an_interval():

@@ -7,7 +7,7 @@ from bandit_gym.protocol import Floats, Problem, compiled
 from bandit_gym.registry import register
 
 
-@register("ftl", needs.full_information("greedy"), default=20, style="sky dashdot")
+@register("ftl", needs.full_information("greedy"), default=9, style="sky dashdot")
 @compiled
 class FTL:
     """Follow the leader: play the expert with the best total so far.

@@ -13,7 +13,7 @@ from bandit_gym.theory import hedge_bound
 FULL, BOUNDED = needs.full_information("exp3"), needs.bounded_rewards("ftl")
 
 
-@register("hedge", FULL, BOUNDED, default=19, style="olive dashdot")
+@register("hedge", FULL, BOUNDED, default=6, style="olive dashdot")
 @compiled
 class Hedge(ExpertWeights):
     """Exponential weights over experts whose rewards are all seen, whoever chooses them.

@@ -4,7 +4,7 @@ from bandit_gym.protocol import compiled
 from bandit_gym.registry import register
 
 
-@register("lazy-ftl", needs.full_information("greedy"), default=21, style="red dashdot")
+@register("lazy-ftl", needs.full_information("greedy"), style="red dashdot")
 @compiled
 class LazyFTL(FTL):
     """Follow the leader, but look for a new one only after rounds 2, 4, 8, …

@@ -8,7 +8,7 @@ from bandit_gym.registry import register
 from bandit_gym.theory import thompson_bayes_bound
 
 
-@register("thompson", needs.REWARD_MODEL, default=11, style="green")
+@register("thompson", needs.REWARD_MODEL, default=5, style="green")
 @compiled
 class Thompson:
     """Draw the arms' means from the posterior, and pull the best arm of the draw.

@@ -27,7 +27,6 @@ HORIZON = needs.horizon("doubling(lin-elimination) or linucb")
     needs.sub_gaussian("squarecb"),
     FIXED_FEATURES,
     HORIZON,
-    default=18,
     style="wine dashdot",
 )
 @compiled

@@ -15,7 +15,7 @@ from bandit_gym.registry import register
     "lin-thompson",
     needs.sub_gaussian("squarecb"),
     *model_needs("thompson"),
-    default=17,
+    default=8,
     style="green dashdot",
 )
 @compiled

@@ -22,7 +22,7 @@ HORIZON = Need(
 
 
 @register(
-    "linucb", needs.sub_gaussian("squarecb"), *model_needs("ucb"), HORIZON, default=16, style="red"
+    "linucb", needs.sub_gaussian("squarecb"), *model_needs("ucb"), HORIZON, default=7, style="red"
 )
 @compiled
 class LinUCB:

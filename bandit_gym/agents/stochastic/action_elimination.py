@@ -11,7 +11,7 @@ from bandit_gym.theory import action_elimination_bound
 
 
 @register(
-    "ae", needs.SUB_GAUSSIAN, needs.horizon(unless="delta", field="delta"), default=8, style="pink"
+    "ae", needs.SUB_GAUSSIAN, needs.horizon(unless="delta", field="delta"), default=3, style="pink"
 )
 @compiled
 class ActionElimination:

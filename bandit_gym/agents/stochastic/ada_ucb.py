@@ -10,7 +10,7 @@ from bandit_gym.protocol import Problem, compiled
 from bandit_gym.registry import register
 
 
-@register("ada-ucb", needs.SUB_GAUSSIAN, needs.horizon(), default=5, style="wine")
+@register("ada-ucb", needs.SUB_GAUSSIAN, needs.horizon(), style="wine")
 @compiled
 class AdaUCB(DriftingIndexAgent):
     """UCB whose confidence adapts to how many arms are still in contention.

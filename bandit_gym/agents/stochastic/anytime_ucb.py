@@ -6,7 +6,7 @@ from bandit_gym.protocol import compiled
 from bandit_gym.registry import register
 
 
-@register("anytime-ucb", needs.SUB_GAUSSIAN, default=3, style="indigo dashdot")
+@register("anytime-ucb", needs.SUB_GAUSSIAN, style="indigo dashdot")
 @compiled
 class AnytimeUCB(RootBonusAgent):
     """Asymptotically optimal UCB, which needs no horizon.

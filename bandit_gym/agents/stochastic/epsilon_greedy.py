@@ -5,7 +5,7 @@ from bandit_gym.protocol import Floats, compiled
 from bandit_gym.registry import register
 
 
-@register("epsilon-greedy", default=15, style="grey dashdot")
+@register("epsilon-greedy", default=13, style="grey dashdot")
 @compiled
 class EpsilonGreedy(Greedy):
     """Pull a uniformly random arm with chance epsilon, and otherwise as greedy does.

@@ -19,7 +19,7 @@ NOISE = Need(
 )
 
 
-@register("etc", needs.horizon(unless="m"), NOISE, default=7, style="orange")
+@register("etc", needs.horizon(unless="m"), NOISE, default=2, style="orange")
 @compiled
 class ETC:
     """Explore-then-commit: pull each arm m times, then keep to the best mean for good.

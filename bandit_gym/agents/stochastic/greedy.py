@@ -8,7 +8,7 @@ from bandit_gym.protocol import Floats, compiled
 from bandit_gym.registry import register
 
 
-@register("greedy", default=14, style="grey")
+@register("greedy", style="grey")
 @compiled
 class Greedy(IndexAgent):
     """Pull each arm once, then always the best mean so far.

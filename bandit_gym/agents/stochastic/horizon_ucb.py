@@ -15,7 +15,7 @@ from bandit_gym.registry import register
 MOST_PRIOR_PULLS = 1.5
 
 
-@register("horizon-ucb", needs.SUB_GAUSSIAN, needs.horizon(), default=10, style="blue dashed")
+@register("horizon-ucb", needs.SUB_GAUSSIAN, needs.horizon(), default=11, style="blue dashed")
 @compiled
 class HorizonUCB(ArgmaxAgent):
     """UCB that explores only as far as the rounds that are left can repay.

@@ -10,11 +10,7 @@ from bandit_gym.protocol import Problem, compiled
 from bandit_gym.registry import register
 
 
-def is_not_gaussian(problem: Problem) -> bool:
-    return problem.reward_range is not None or problem.sigma == math.inf
-
-
-@register("kl-ucb", needs.REWARD_MODEL, default=6, default_if=is_not_gaussian, style="blue dashdot")
+@register("kl-ucb", needs.REWARD_MODEL, style="blue dashdot")
 @compiled
 class KLUCB(AnytimeIndexAgent):
     """UCB with the confidence interval of the rewards' own family.

@@ -10,7 +10,7 @@ from bandit_gym.registry import register
 from bandit_gym.theory import moss_bound
 
 
-@register("moss", needs.SUB_GAUSSIAN, needs.horizon(), default=4, style="olive")
+@register("moss", needs.SUB_GAUSSIAN, needs.horizon(), style="olive")
 @compiled
 class MOSS(IndexAgent):
     """UCB with the best worst case: an arm's bonus ends at its even share of the pulls.

@@ -10,7 +10,7 @@ from bandit_gym.registry import register
 from bandit_gym.theory.bounds import elimination_bound, phase_length
 
 
-@register("elimination", needs.SUB_GAUSSIAN, needs.horizon(), default=9, style="indigo")
+@register("elimination", needs.SUB_GAUSSIAN, needs.horizon(), default=4, style="indigo")
 @compiled
 class PhasedElimination:
     """Play in phases that halve the tolerance, and drop the arms that fall outside it.

@@ -8,7 +8,7 @@ from bandit_gym.registry import register
 from bandit_gym.theory import ucb1_bound
 
 
-@register("ucb1", needs.SUB_GAUSSIAN, default=2, style="sky")
+@register("ucb1", needs.SUB_GAUSSIAN, style="sky")
 @compiled
 class UCB1(RootBonusAgent):
     """The original UCB, whose confidence grows with the round and needs no horizon.

@@ -6,7 +6,7 @@ from bandit_gym.protocol import Floats, Problem, compiled
 from bandit_gym.registry import register
 
 
-@register("random", default=13, style="grey dotted")
+@register("random", default=10, style="grey dotted")
 @compiled
 class Random:
     """Pull a uniformly random arm, as an A/B test does while it runs.

@@ -4,10 +4,9 @@ import dis
 import importlib.util
 import math
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import reduce
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 from bandit_gym.arguments import copy_for_a_run
@@ -22,6 +21,9 @@ from bandit_gym.registry import ADAPTERS
 from bandit_gym.source import is_ours
 from bandit_gym.tasks.base import Task
 
+ALL = "all"
+MOST_DEFAULT_AGENTS = 8
+"""Beside the learners. A longer table is hard to read, and each further pair blunts the tests."""
 LONGEST_RL_HORIZON = 10_000
 
 
@@ -35,53 +37,91 @@ def default_names(learners: bool, goal: str = "regret") -> list[str]:
     return sorted(places, key=places.__getitem__)
 
 
-def default_agents(task: Task, tasks: Iterable[Task]) -> tuple[list[str], list[str]]:
-    """The agents that race when none are named, and notes on who is left out."""
-    agents, learners = default_names(False, task.problem.goal), default_names(True)
-    agents = [name for name in agents if declarations()[name].default_if(task.problem)]
-    has_own_list = bool(task.default_agents) and task.problem.goal == "regret"
-    agents = list(task.default_agents) if has_own_list else agents
+def chosen_agents(agents: Any, task: Task, tasks: Iterable[Task]) -> tuple[Any, list[str]]:
+    """Who races, and notes on who is left out. `task` is the largest of the tasks."""
     # An agent must fit every task of a sweep. One of each size and kind stands for the rest.
     tried = {(t.horizon, t.n_arms, t.problem.lag > 0): t for t in (*tasks, task)}.values()
-    agents = reduce(fitting, tried, agents)
-    if has_own_list or task.problem.goal != "regret":
+    if agents is None:
+        return default_agents(task, tried)
+    if isinstance(agents, Mapping):
         return agents, []
-    listed = f"{', '.join(learners[:-1])} and {learners[-1]}"
-    if importlib.util.find_spec("stable_baselines3") is None:
-        return agents, [f"To race {listed} too, run {INSTALL['rl']}"]
+    given = as_list(agents)
+    others = [each for each in given if not (isinstance(each, str) and each == ALL)]
+    if len(others) == len(given):
+        return given, []
+    names, notes = all_agents(task, tried)
+    return [*(name for name in names if name not in others), *others], notes
+
+
+def default_agents(task: Task, tried: Collection[Task]) -> tuple[list[str], list[str]]:
+    goal, learners = task.problem.goal, default_names(True)
+    if task.default_agents and goal == "regret":
+        return list(fitting(task.default_agents, tried)), []
+    agents = list(islice(fitting(default_names(False, goal), tried), MOST_DEFAULT_AGENTS))
+    if goal != "regret":
+        return agents, []
+    if notes := install_notes():
+        return agents, notes
     if task.horizon > LONGEST_RL_HORIZON:
         return agents, [
-            f"{listed} are slow, so past {LONGEST_RL_HORIZON:,} pulls they race only if you name"
-            " them."
+            f"{', '.join(learners[:-1])} and {learners[-1]} take much longer than the other agents,"
+            f" so past {LONGEST_RL_HORIZON:,} pulls they race only if you name them."
         ]
-    return agents + reduce(fitting, tried, learners), []
+    return [*agents, *fitting(learners, tried)], []
 
 
-def fitting(names: Iterable[str], task: Task) -> list[str]:
-    """Those of the agents that can play the task."""
-    fit = []
+def all_agents(task: Task, tried: Collection[Task]) -> tuple[list[str], list[str]]:
+    """Every built-in agent that needs no arguments and can play."""
+    names = []
+    for name, each in sorted(declarations().items()):
+        if not task.problem.delta or each.goal == "best-arm" or hasattr(each.cls, "stop"):
+            with suppress(InputError):  # it needs an argument, or a library
+                parse_agent(name).build()
+                names.append(name)
+    left_out = "Agents that aim at regret may never be sure, so they race only if you name them."
+    return list(fitting(names, tried)), [left_out] if task.problem.delta else install_notes()
+
+
+def install_notes() -> list[str]:
+    if importlib.util.find_spec("stable_baselines3"):
+        return []
+    *first, last = default_names(True)
+    return [f"To race {', '.join(first)} and {last} too, run {INSTALL['rl']}"]
+
+
+def fitting(names: Iterable[str], tasks: Collection[Task]) -> Iterator[str]:
+    """Those of the agents that can play all the tasks."""
     for name in names:
-        with suppress(CannotPlay):
-            probe(name, parse_agent(name).build(), task)
-            fit.append(name)
-    return fit
+        try:
+            for task in tasks:
+                probe(name, parse_agent(name).build(), task)
+        except CannotPlay:
+            continue
+        yield name
+
+
+def as_list(agents: Any) -> list[Any]:
+    return (
+        list(agents) if isinstance(agents, Iterable) and not isinstance(agents, str) else [agents]
+    )
+
+
+def label_of(agent: object) -> str:
+    if isinstance(agent, str):
+        return agent
+    return agent.__name__ if isinstance(agent, type) else type(agent).__name__
 
 
 def labelled(agents: Any) -> dict[str, Any]:
-    """Each agent, as a text or an object, under its label."""
+    """Each agent, as a text, a class or an object, under its label."""
     if isinstance(agents, Mapping):
         pairs = [(str(label), agent) for label, agent in agents.items()]
     else:
-        listed = (
-            agents if isinstance(agents, Iterable) and not isinstance(agents, str) else [agents]
-        )
-        pairs = [(each if isinstance(each, str) else type(each).__name__, each) for each in listed]
+        pairs = [(label_of(each), each) for each in as_list(agents)]
     if not pairs:
         raise InputError("there are no agents to race; name at least one. See bandit-gym list")
     by_label = {}
     for label, agent in pairs:
-        if isinstance(agent, type):
-            raise InputError(f"pass an object, {agent.__name__}(), not the class {agent.__name__}")
         if not isinstance(agent, str):
             require_methods(label, agent)
         if label in by_label:
@@ -89,7 +129,7 @@ def labelled(agents: Any) -> dict[str, Any]:
                 f"two agents have the label {label!r}; drop one, or pass compare a dict of"
                 " {label: agent}"
             )
-        by_label[label] = agent if isinstance(agent, str | Agent) else adapted(agent)
+        by_label[label] = agent if isinstance(agent, str | type | Agent) else adapted(agent)
     return by_label
 
 

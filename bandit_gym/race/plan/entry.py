@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from bandit_gym.engine.batch_agents import plays_together, runs_together
+from bandit_gym.engine.batch_agents import MOST_RUNS, plays_together, runs_together
 from bandit_gym.marks import is_compiled
 from bandit_gym.protocol import Agent, Floats
 from bandit_gym.race.plan.sweep import name_with
@@ -130,7 +130,8 @@ def likely_seconds(entry: Entry) -> float:
 def seconds_a_pull(entry: Entry) -> float:
     """From the default agents on a server's core. Single agents differ tenfold."""
     if plays_together(entry.agent, entry.task):
-        return 1e-5 + 2e-9 * work_of_a_pull(entry.task)
+        # Much of a round's cost is shared by the runs that play it together.
+        return 3.5e-6 + 2e-9 * work_of_a_pull(entry.task) + 5e-4 / min(entry.runs, MOST_RUNS)
     if entry.is_learner or isinstance(entry.agent, tuple(ADAPTERS.values())):
         return 5e-4
     return (5e-8 + 4e-10 * work_of_a_pull(entry.task)) * (1 if entry.compiles else 100)

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,12 +10,13 @@ from bandit_gym.arguments import by_name
 from bandit_gym.engine.batch_agents import is_batch_agent, plays_together, why_alone
 from bandit_gym.engine.goals import Goal, measures_of
 from bandit_gym.engine.measures import Measure
-from bandit_gym.errors import InputError
+from bandit_gym.errors import InputError, did_you_mean
 from bandit_gym.protocol import Agent, Learner, Problem
 from bandit_gym.race.plan import limits
+from bandit_gym.race.plan.agent_objects import built_with, is_target
 from bandit_gym.race.plan.agent_text import Recipe, parse_agent
 from bandit_gym.race.plan.defaults import defaults_of
-from bandit_gym.race.plan.entrants import default_agents, labelled, probe
+from bandit_gym.race.plan.entrants import chosen_agents, labelled, probe
 from bandit_gym.race.plan.entry import Entry, default_runs, duration_notes, work_of_a_run
 from bandit_gym.race.plan.environment import make_task, name_of
 from bandit_gym.race.plan.identity import code_hash
@@ -23,7 +24,7 @@ from bandit_gym.race.plan.rules import DEFAULT_CAP, given_rules, goal_of, set_ru
 from bandit_gym.race.plan.run_curves import has_room_for_curves
 from bandit_gym.race.plan.shown_warnings import shown_warnings
 from bandit_gym.race.plan.sweep import RUN_SETTINGS, changes_task, checked_sweep, grid
-from bandit_gym.settings import RULES, Settings, takes
+from bandit_gym.settings import OTHERS, RULES, Settings, takes
 from bandit_gym.tasks.base import Task
 
 DEFAULT_RL_RUNS = 8
@@ -80,14 +81,15 @@ def planned(env: Any, agents: Any, settings: Settings) -> Race:
     given.pop("horizon", None)
     goal = goal_of(tasks)
     largest = max(tasks, key=work_of_a_run)
-    runs = settings.runs or default_runs(largest)
-    agents, notes = default_agents(largest, tasks) if agents is None else (agents, [])
+    agents, notes = chosen_agents(agents, largest, tasks)
     entrants = list(entrants_of(agents, sweep))
+    by_label = runs_by_label(settings.runs, [label for label, *_ in entrants])
+    runs = by_label.pop(OTHERS, None) or default_runs(largest)
     limits.require_room(len(tasks) * len(entrants))
     codes = {id(agent): code_hash(agent) for _, agent, _, _ in entrants}
     entries = []
     for (task, cell), (label, agent, recipe, swept) in itertools.product(tasks.items(), entrants):
-        count = runs_of(agent, task, runs, settings.rl_runs)
+        count = by_label.get(label) or runs_of(agent, task, runs, settings.rl_runs)
         text, files = (recipe.text, recipe.files) if recipe else (None, {})
         entries.append(
             Entry(label, agent, task, count, codes[id(agent)], files, text, swept | cell)
@@ -103,10 +105,20 @@ def planned(env: Any, agents: Any, settings: Settings) -> Race:
     measures = shared_measures(goal, tasks)
     keeps_curves = has_room_for_curves(entries, settings.checkpoints, measures)
     defaults = {name: each for name, each in defaults_of(env).items() if f"env.{name}" not in sweep}
-    settings = replace(settings, runs=runs)
+    settings = replace(settings, runs={OTHERS: runs, **by_label} if by_label else runs)
     return Race(
         settings, name_of(env), given, defaults, sweep, entries, goal, measures, notes, keeps_curves
     )
+
+
+def runs_by_label(runs: int | Mapping[str, int] | None, labels: list[str]) -> dict[str, int]:
+    given = dict(runs) if isinstance(runs, Mapping) else {OTHERS: runs} if runs else {}
+    for label in (each for each in given if each not in (OTHERS, *labels)):
+        raise InputError(
+            f"runs names {label!r}, which is no agent's label{did_you_mean(label, labels)}"
+            f" The labels are {', '.join(dict.fromkeys(labels))}"
+        )
+    return given
 
 
 def runs_of(agent: object, task: Task, runs: int, rl_runs: int | None) -> int:
@@ -184,7 +196,9 @@ def entrants_of(
     unused = set(names)
     for label, given in labelled(agents).items():
         if not isinstance(given, str):
-            yield label, given, None, {}
+            own = [name for name in names if is_target(name, label, given)]
+            unused -= set(own)
+            yield from ((label, built_with(label, given, at), None, at) for at in grid(sweep, own))
             continue
         recipe = parse_agent(given)
         own = list(filter(recipe.takes, names))
@@ -192,5 +206,6 @@ def entrants_of(
         yield from ((label, recipe.build(swept), recipe, swept) for swept in grid(sweep, own))
     for name in sorted(unused):
         raise InputError(
-            f"the sweep {name} fits no agent: none is given by the text {name.rpartition('.')[0]!r}"
+            f"the sweep {name} fits no agent: none has the text {name.rpartition('.')[0]!r}, and no"
+            " object or class has that label or class name"
         )

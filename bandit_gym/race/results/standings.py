@@ -8,15 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bandit_gym.inference.intervals import is_above, margin
-from bandit_gym.inference.ranks import ROUNDING, Pairs, compare_pairs, rank_order
+from bandit_gym.inference.intervals import is_above
+from bandit_gym.inference.paired import paired_difference
+from bandit_gym.inference.ranks import Pairs, compare_pairs, rank_order
 from bandit_gym.protocol import Floats
 from bandit_gym.race.plan.sweep import cells, changes_task, name_with
 from bandit_gym.race.results.tables import TABLE_NAMES, Tables
 from bandit_gym.settings import RULES
-
-MANY_RUNS = 30
-"""Fewer runs that are all alike have an unknown error, not one of 0."""
 
 
 def rows_by_name(frame: pd.DataFrame, experiment: dict[str, Any]) -> dict[str, pd.DataFrame]:
@@ -138,18 +136,15 @@ def standings(tables: Tables) -> pd.DataFrame:
     finals, pairs, rows = finals_of(tables), pairs_of(tables), []
     leader, beats, sign = finals[0], pairs.beats, tables.ranked_by.sign
     for place, (label, own) in enumerate(zip(tables.summary["agent"], finals, strict=True)):
-        shared = min(len(own), len(leader))
-        behind = pd.Series(own[:shared] - leader[:shared]) * sign
-        half_width = float(margin(behind.sem(), shared))
-        if place and np.ptp(behind) <= ROUNDING * np.abs([own[:shared], leader[:shared]]).max():
-            behind = behind if pairs.difference[place, 0] else behind * 0
-            half_width = 0.0 if shared >= MANY_RUNS else np.nan
+        behind = paired_difference(sign * own, sign * leader)
+        if not place and behind.runs > 1:
+            behind = replace(behind, margin=0.0)  # the leader's distance from itself is certain
         rows.append(
             {
                 "agent": label,
-                "paired_runs": shared,
-                "behind_leader": behind.mean() + 0.0,  # not -0.0
-                "margin": half_width if tables.has_verdict else np.nan,
+                "paired_runs": behind.runs,
+                "behind_leader": behind.mean,
+                "margin": behind.margin if tables.has_verdict else np.nan,
                 "distinguishable": bool(beats[0, place]),
                 "median": np.median(own),
                 "p95": np.percentile(own, 95),
