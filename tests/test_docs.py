@@ -97,10 +97,13 @@ def quick_races(monkeypatch):
     compare = bandit_gym.compare
 
     def quickly(*arguments, **settings):
-        if settings.get("horizon", 0) * settings.get("runs", 1) >= MANY_PULLS:
-            settings |= {"horizon": 300, "runs": 3}
+        runs = settings.get("runs")
+        runs = max(runs.values()) if isinstance(runs, dict) else runs
+        if settings.get("horizon", 0) * (runs or 1) >= MANY_PULLS:
+            runs = 3
+            settings |= {"horizon": 300, "runs": runs}
         horizon = settings.get("horizon") or settings.get("env_kwargs", {}).get("horizon", math.inf)
-        is_long = horizon * settings.get("runs", 1000) > FEW_PULLS
+        is_long = horizon * (runs or 1000) > FEW_PULLS
         return compare(*arguments, **{"compile": is_long, **settings})
 
     monkeypatch.setattr(bandit_gym, "compare", quickly)

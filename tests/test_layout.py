@@ -19,17 +19,17 @@ def test_each_package_imports_only_from_those_below_it():
 def test_the_architecture_pages_agent_needs_only_its_own_file(tmp_path):
     shutil.copytree(ROOT / "bandit_gym", tmp_path / "bandit_gym")
     page = (ROOT / "docs/explanation/architecture.md").read_text()
-    source = page.split("```python\n")[1].split("```")[0].replace("style=", "default=12, style=")
+    source = page.split("```python\n")[1].split("```")[0].replace("style=", "default=1, style=")
     (tmp_path / "bandit_gym/agents/stochastic/toy.py").write_text(source)
     script = """
         from bandit_gym.cli import main
         from bandit_gym.race.plan.race import plan_race
         main(["list", "toy"])
         for env in ("Bandit-Bernoulli-v0", "Bandit-TwoArm-v0"):
-            print(plan_race(env, horizon=20_000).entries[-1].label)
+            print("toy" in [each.label for each in plan_race(env, horizon=20_000).entries])
     """
     printed = python(script, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(tmp_path)})
-    assert printed.split()[-6:] == ["It", "needs:", "bounded", "rewards", "toy", "epsilon-greedy"]
+    assert printed.split()[-6:] == ["It", "needs:", "bounded", "rewards", "True", "False"]
 
 
 def test_one_file_uses_the_private_parts_of_numba():

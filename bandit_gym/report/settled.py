@@ -55,7 +55,8 @@ class Comparisons:
         ends = np.flatnonzero(np.maximum.accumulate(last_unbeaten) == places) + 1
         if 2 < len(ends) <= MOST_GROUPS:
             groups = ([self.names[each] for each in group] for group in np.split(places, ends[:-1]))
-            yield f"Each of these beats all that follow: {'; '.join(map(listed, groups))}."
+            parts = (f"({listed(each)} in some order)" if each[1:] else each[0] for each in groups)
+            yield f"The order is {', '.join(parts)}."
 
     def unsettled(self) -> list[str]:
         is_open = np.triu(~(self.beats | self.beats.T), 1)

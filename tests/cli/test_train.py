@@ -29,7 +29,7 @@ def test_a_race_on_a_users_table_writes_everything_under_runs(command, tmp_path)
     status, printed, _ = command(*words.split(), "--env-kwargs", "plan=[2,2,1]")
     (out,) = (tmp_path / "runs").iterdir()
     assert status == 0
-    for text in ("conversions", "[/bold] new", "±", "--rl-runs", "tensorboard --logdir"):
+    for text in ("conversions", "[/bold] new", "±", "had fewer runs", "tensorboard --logdir"):
         assert text in printed
     assert dict(bandit_gym.load(out).summary[["agent", "runs"]].values) == {"ucb": 10, "ppo": 2}
     assert (out / "regret.png").read_bytes().startswith(b"\x89PNG")

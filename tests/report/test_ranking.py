@@ -132,7 +132,7 @@ def test_what_is_settled_comes_first_and_only_from_the_tests():
     results = with_finals(finals | {"d": NOISE[0] + 20 + STEPS})
     assert (
         "Settled: a is ahead of every other agent, beyond chance. It beats b by 5.00 ± 0.29."
-        " Each of these beats all that follow: a; b and c; d."
+        " The order is a, (b and c in some order), d."
         " Not settled: b cannot be told apart from c. The brackets"
     ) in printed(results)
     agents = [each | {"doubts": ["It is odd."]} for each in results.experiment["agents"]]
