@@ -32,7 +32,7 @@ class LearningCurve:
     def __init__(self, plan: MetaPlan) -> None:
         self.plan = plan
         self.runs = min(max(TEST_WORK // (plan.horizon * plan.n_arms), FEWEST_RUNS), MOST_RUNS)
-        classics = fitting(CLASSICS, make_task(plan.env, plan.env_kwargs, None))
+        classics = fitting(CLASSICS, [make_task(plan.env, plan.env_kwargs, None)])
         self.levels = {name: self.regret_of(name) for name in classics}
         self.points: dict[int, float] = {}
 
