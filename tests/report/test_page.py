@@ -1,3 +1,4 @@
+import re
 import shlex
 
 import pandas as pd
@@ -117,3 +118,14 @@ def test_the_command_says_what_it_needs(changes, need):
     settings = {"env_kwargs": {"data": AB_TABLE}, "horizon": 3, "runs": 1, "compile": False}
     experiment = race("Bandit-Data-v0", ["random"], **settings).experiment
     assert need in " ".join(needs_of(experiment | changes))
+
+
+def test_each_sentence_of_the_ranking_in_the_terminal_is_on_the_page(command, tmp_path):
+    words = ["--agents", "ucb", "etc", "random", "--runs", 9, "--horizon", 50, "--no-compile"]
+    printed = " ".join(command("train", *words, "--out", "out")[1].split())
+    sentences = re.findall(r"\b[A-Z][a-z]* [a-z].*?\.(?= )", printed.partition("Most pulled")[0])
+    with browser_page() as page:
+        page.goto((tmp_path / "out" / "report.html").as_uri())
+        shown = " ".join(page.inner_text("body").split())
+    assert len(sentences) >= 3
+    assert [each for each in sentences if each not in shown] == []
