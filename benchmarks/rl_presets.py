@@ -1,6 +1,6 @@
 """The RL presets' regret across reward scales, arm counts and horizons, as a Markdown table.
 
-python benchmarks/rl_presets.py [--runs 8] [--jobs 1] [CASE ...]
+python benchmarks/rl_presets.py [--runs 500] [--jobs 1] [CASE ...]
 """
 
 import argparse
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import bandit_gym
 
 LEARNERS = ["ppo", "a2c", "dqn"]
+AGENTS = ["random", *LEARNERS]
 
 
 class Case(NamedTuple):
@@ -46,31 +47,32 @@ def row(name: str, runs: int, seed: int, jobs: int) -> list[str]:
     case = CASES[name]
     summary = bandit_gym.compare(
         f"Bandit-{case.env}-v0",
-        ["random", *LEARNERS],
+        AGENTS,
         env_kwargs=case.env_kwargs,
         horizon=case.horizon,
+        runs=runs,
         rl_runs=runs,
         seed=seed,
         jobs=jobs,
     ).summary.set_index("agent")
     regrets = [
         f"{rounded(each.cumulative_regret, 3)} ± {rounded(each.cumulative_regret_se, 2)}"
-        for each in summary.loc[["random", *LEARNERS]].itertuples()
+        for each in summary.loc[AGENTS].itertuples()
     ]
     seconds = summary.loc[LEARNERS, "seconds"].mean() / runs * 2000 / case.horizon
-    return [name, f"{case.horizon:,}", str(runs), *regrets, f"{seconds:.1f}"]
+    return [name, f"{case.horizon:,}", str(runs), *regrets, f"{1000 * seconds:.1f}"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}")
-    parser.add_argument("--runs", type=int, default=8, help="of each learner")
+    parser.add_argument("--runs", type=int, default=500, help="of each agent")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
     if unknown := set(arguments.cases) - set(CASES):
         parser.error(f"unknown case {min(unknown)!r}; choose from {', '.join(CASES)}")
-    header = ["case", "pulls", "runs", "random", *LEARNERS, "seconds per 2,000 pulls"]
+    header = ["case", "pulls", "runs", *AGENTS, "ms per 2,000 pulls"]
     print("|", " | ".join(header), "|")
     print("|---" * len(header) + "|")
     for name in arguments.cases or CASES:

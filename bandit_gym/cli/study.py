@@ -21,7 +21,7 @@ def run(options: argparse.Namespace) -> int:
     from rich.console import Console
 
     from bandit_gym.race.execute.executors import local_executor
-    from bandit_gym.studies.study import Study
+    from bandit_gym.studies.study import MissingLibrary, Study
     from bandit_gym.studies.verdicts import Verdicts, line_for
 
     seed = whole("seed", options.seed, least=0, most=MAX_SEED)
@@ -31,10 +31,16 @@ def run(options: argparse.Namespace) -> int:
     with executor:
         for name in STUDIES if options.name == "all" else [options.name]:
             console.print(name, style="bold")
-            with console.status("playing"):
-                study = Study(name, seed, executor)
-                claims = list(study.run())
-                verdicts.add(name, claims, study.chart)
+            try:
+                with console.status("playing"):
+                    study = Study(name, seed, executor)
+                    claims = list(study.run())
+                    verdicts.add(name, claims, study.chart)
+            except MissingLibrary as error:
+                if options.name != "all":
+                    raise
+                console.print(f"  skipped: {error}")
+                continue
             console.print(*map(line_for, claims), sep="\n")
             held += [claim.holds for claim in claims]
     console.print(f"\n{sum(held)} of {len(held)} claims hold. Figures: {verdicts.folder}")

@@ -22,4 +22,5 @@ STUDIES = {
     "best-arm": "best_arm:run",
     "off-policy": "off_policy:run",
     "rl2": "rl2:run",
+    "learners": "learners:run",
 }

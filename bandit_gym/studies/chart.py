@@ -18,10 +18,12 @@ MOST_MARKERS = 30
 
 
 class Chart:
-    def __init__(self, title: str, panels: int) -> None:
-        self.figure = Figure(figsize=(max(8, 5 * panels), 4.9), layout="constrained")
+    def __init__(self, title: str, panels: int, rows: int = 1) -> None:
+        """`panels` are in each row. Several rows show the same series, and share one legend."""
+        self.shares_legend = rows > 1
+        self.figure = Figure(figsize=(max(8, 5 * panels), 1.2 + 3.7 * rows), layout="constrained")
         self.figure.suptitle(title, x=0.01, ha="left")
-        self.unused = list(self.figure.subplots(1, panels, squeeze=False)[0])
+        self.unused = list(self.figure.subplots(rows, panels, squeeze=False).flat)
         self.rows: list[pd.DataFrame] = []
 
     def panel(self, title: str, x: str, y: str, log: str = "") -> None:
@@ -60,13 +62,19 @@ class Chart:
         for axes in self.figure.axes:
             for axis in (axes.xaxis, axes.yaxis):
                 label_plainly(axis)
-            # Below the panel, where it hides nothing.
-            axes.legend(
-                loc="upper left",
-                bbox_to_anchor=(0, -0.16),
-                ncols=2,
-                frameon=False,
-                fontsize="small",
+            if not self.shares_legend:
+                # Below the panel, where it hides nothing.
+                axes.legend(
+                    loc="upper left",
+                    bbox_to_anchor=(0, -0.16),
+                    ncols=2,
+                    frameon=False,
+                    fontsize="small",
+                )
+        if self.shares_legend:
+            lines, names = self.axes.get_legend_handles_labels()
+            self.figure.legend(
+                lines, names, loc="outside lower center", ncols=len(names), frameon=False
             )
         self.numbers = pd.concat(self.rows, ignore_index=True)
 

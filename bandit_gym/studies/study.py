@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from bandit_gym.api import Results, run_race
+from bandit_gym.errors import InputError
 from bandit_gym.inference.estimates import Estimate, mean_of
 from bandit_gym.protocol import Floats
 from bandit_gym.race.execute.executors import Executor
@@ -18,6 +19,10 @@ from bandit_gym.studies.chart import Chart
 from bandit_gym.studies.claims import Claim
 
 Size = TypeVar("Size")
+
+
+class MissingLibrary(InputError):
+    """A study needs an extra that is not installed."""
 
 
 class Study:
@@ -32,8 +37,8 @@ class Study:
         yield from pkgutil.resolve_name(f"{__package__}.{STUDIES[self.name]}")(self)
         self.chart.finish()
 
-    def new_chart(self, title: str, panels: int = 2) -> Chart:
-        self.chart = Chart(title, panels)
+    def new_chart(self, title: str, panels: int = 2, rows: int = 1) -> Chart:
+        self.chart = Chart(title, panels, rows)
         return self.chart
 
     def size(self, full: Size, small: Size) -> Size:

@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 
 from bandit_gym import agents, theory
-from bandit_gym.agents.models.posteriors import BetaPosterior, GridPosterior
+from bandit_gym.agents.models.posteriors import BetaPosterior, GridPosterior, NormalPosterior
+from bandit_gym.agents.rl.learner import OnlineLearner
 from bandit_gym.agents.stochastic import phased_elimination
 from bandit_gym.engine.feedback import Late
 from bandit_gym.inference import skewed_means
@@ -103,6 +104,15 @@ def overweight(posterior):
     return np.full(len(posterior.alphas), 1e6)
 
 
+def dqn_explores(chance):
+    start = {"exploration_initial_eps": chance, "exploration_final_eps": chance}
+    return altered(agents.DQN, "bandit_preset", lambda preset: preset | start)
+
+
+def first_arm_of_many(self, observations, correct=OnlineLearner.act_batch):
+    return correct(self, observations) * (self._population.problem.n_arms == 2)
+
+
 # Each is what holds the broken thing, its name there, and what replaces it.
 FAULTS = {
     "a short window": after(agents.SWKLUCB, "reset", window=lambda agent: agent.window * 3 // 4),
@@ -174,6 +184,11 @@ FAULTS = {
     "no peeling": (theory, "peeling_bound", lambda rounds, beta, delta: delta**beta),
     "high crossing_chance": scaled(theory, "crossing_chance", 2),
     "high cover_log_size": scaled(theory, "cover_log_size", 2),
+    "library ignored": after(OnlineLearner, "__init__", preset=lambda learner: "bandit"),
+    "dqn never explores": dqn_explores(0.0),
+    "dqn only explores": dqn_explores(1.0),
+    "many arms ignored": (agents.A2C, "act_batch", first_arm_of_many),
+    "normal too wide": after(NormalPosterior, "__init__", sigma=lambda self: 10 * self.sigma),
     "ucb's bonus is NaN": (agents.UCB, "index", lambda self, arm: math.nan),
 }
 
@@ -282,10 +297,19 @@ MUST_FAIL = {
         "no rejection": ["a replay earns"],
     },
     "rl2": {"skewed prior": ["random earns"], "thompson counts twice": ["thompson earns"]},
+    "learners": {
+        "library ignored": ["library's ppo", "library's dqn", "library's defaults"],
+        "dqn never explores": ["at most 2%"],
+        "dqn only explores": ["at least a tenth", "than √T"],
+        "many arms ignored": ["number of wrong arms"],
+        "normal too wide": ["than thompson"],
+    },
 }
 
 
 def small(name):
+    if name == "learners":
+        pytest.importorskip("stable_baselines3")
     return Study(name, seed=0, executor=Executor(), small=True)
 
 
