@@ -5,7 +5,7 @@ The arms are Gaussian with unit variance, and the last is better than the others
 
 import importlib.util
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -67,7 +67,7 @@ def run(study: Study) -> Iterator[Claim]:
     yield from growth(played, horizons, arms)
 
     chart = study.new_chart("RL learners on Gaussian arms, of which one is better", 3, rows=2)
-    sweeps = [
+    sweeps: list[tuple[str, str, dict[Any, Case]]] = [
         (f"2 arms, gap {base.gap}", "horizon T", horizons),
         (f"{base.horizon:,} pulls, gap {base.gap}", "arms", arms),
         (f"{base.horizon:,} pulls, 2 arms", "gap", gaps),
