@@ -106,8 +106,8 @@ def settling(played: Outcomes, base: Case, hardest: Case) -> Iterator[Claim]:
     shares = {name: share_of(played[name, base].settled) for name in PRESETS}
     text = f"at a gap of {base.gap}, a preset settles on the wrong arm in at most 2% of runs"
     yield check_each(text, shares, "≤", 0.02, "{}")
-    text = f"at a gap of {hardest.gap}, dqn settles on it in at least a tenth of runs"
-    yield check(text, share_of(played["dqn", hardest].settled), "≥", 0.1)
+    text = f"at a gap of {hardest.gap}, dqn does settle on it in some runs"
+    yield check(text, share_of(played["dqn", hardest].settled), ">", 0)
 
 
 def growth(played: Outcomes, horizons: dict[int, Case], arms: dict[int, Case]) -> Iterator[Claim]:

@@ -70,9 +70,9 @@ def test_a_worker_in_an_endless_compiled_loop_goes_too(launch):
 
 
 @needs_rl
-def test_a_learner_goes_on_from_its_last_run(launch, command):
-    words = ["train", "--agents", "a2c", "--horizon", 20, "--runs", 3, "--jobs", 1, "--out"]
-    assert ending(launch(*words, "out", after=killed_before("*/1.npz")))[0] == -signal.SIGKILL
+def test_a_learner_goes_on_from_its_last_group_of_runs(launch, command):
+    words = ["train", "--agents", "a2c", "--horizon", 20, "--runs", 502, "--jobs", 1, "--out"]
+    assert ending(launch(*words, "out", after=killed_before("*/500.npz")))[0] == -signal.SIGKILL
     (kept,) = stamps("out").items()
     assert command(*words, "out")[0] == command(*words, "whole")[0] == 0
     assert kept in stamps("out").items()

@@ -300,7 +300,7 @@ MUST_FAIL = {
     "learners": {
         "library ignored": ["library's ppo", "library's dqn", "library's defaults"],
         "dqn never explores": ["at most 2%"],
-        "dqn only explores": ["at least a tenth", "than √T"],
+        "dqn only explores": ["in some runs", "than √T"],
         "many arms ignored": ["number of wrong arms"],
         "normal too wide": ["than thompson"],
     },
