@@ -73,6 +73,7 @@ def train(own, cluster):
 
 
 def test_a_race_outlives_a_worker_and_needs_no_shared_files(own, cluster, train, command):
+    assert "The split is uneven" in train.stderr.readline()
     assert "no workers yet" in train.stderr.readline()
     assert command("train", *RACE, "--runs=1500", "--jobs=1", "--out=here")[0] == 0
     shutil.rmtree(own)
