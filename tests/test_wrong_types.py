@@ -20,7 +20,7 @@ from bandit_gym import InputError, agents, data
 ENV = "Bandit-Bernoulli-v0"
 LOG = pd.DataFrame({"action": ["a", "b"] * 50, "reward": [0, 1, 1, 0] * 25, "propensity": 0.5})
 RECORDS = data.ArmTable, data.ExampleTable, data.RoundTable
-TESTED_ELSEWHERE = "A2C", "DQN", "PPO", "Frozen"  # they need torch
+TESTED_ELSEWHERE = "A2C", "DQN", "PPO", "SB3", "Frozen"  # they need torch
 GYMNASIUMS_OWN = "FlatObservation"
 ANY_VALUE_WILL_DO = {
     "online_erm": ["first_guess"],

@@ -80,6 +80,8 @@ def test_any_other_algorithm(text, env, arguments):
         ("sb3('sb3_contrib:TRP')", {}, InputError, "cannot find the algorithm"),
         ("sb3('os:getcwd')", {}, InputError, "algorithm must be like"),
         ("sb3('sb3_contrib:TRPO', n_step=8)", {}, InputError, "did you mean 'n_steps'"),
+        ("sb3(0.1)", {}, InputError, "algorithm must be like"),
+        ("sb3('PPO', policy='Mlp')", {}, InputError, "Policy Mlp unknown"),
         ("sb3('SAC')", {}, CannotPlay, "Box"),
         ("sb3('PPO')", {"delay": 2}, CannotPlay, "use ppo"),
     ],
