@@ -222,7 +222,7 @@ def test_limits_hold_for_the_unpacked_data(saved, monkeypatch, unit):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (gzip.compress(CSV.encode())[:-9], "cannot be opened"),
+        (gzip.compress(CSV.encode(), mtime=0)[:-9], "cannot be opened"),
         (b"PAR1 broken PAR1", "cannot be opened as Parquet"),
         (b'[{"arm": "A", ', "no list of rows in JSON"),
         (b"[]", "is empty"),
