@@ -103,10 +103,12 @@ def _doubt_of_days(found: Evidence) -> str | None:
     if found.days is None:
         return None
     if len(found.table.names) > MOST_ARMS_BY_DAY:
+        if not split_varies(found.days.pulls):
+            return None
         return (
             f"The split changed from day to day, and over {MOST_ARMS_BY_DAY:,} arms are too many "
             "to compare within days. Read fewer arms, or days with one split, with where=."
-        ) * split_varies(found.days.pulls) or None
+        )
     if is_connected(found.days.pulls):
         return None
     return (

@@ -38,8 +38,11 @@ def build(
             if not has_hidden_layers(settings):
                 require_arm_features(env.observation_space, problem)
             settings = merged(settings, {"policy_kwargs": {"arm_features": problem.n_features}})
+    is_dqn = algorithm == "DQN"
+    spread = _DQN_REWARD_SPREAD if is_dqn else 1.0
+    envs = _adapted(env, problem, arms_only=is_dqn, spread=spread if tuned else None)
     model: BaseAlgorithm = getattr(stable_baselines3, algorithm)(
-        policy, _adapted(env, problem, algorithm, tuned), seed=seed, device="cpu", **settings
+        policy, envs, seed=seed, device="cpu", **settings
     )
     # The default logger makes a folder, even when it has nothing to write.
     model.set_logger(Logger(folder=None, output_formats=[]))
@@ -51,11 +54,9 @@ def build_other(
 ) -> BaseAlgorithm:
     """A model of any algorithm. One that refuses a task's scores plays its arms, as DQN does."""
     policy, refusal = policy or next(iter(cls.policy_aliases)), ""
-    for name in dict.fromkeys(
-        [cls.__name__, "DQN" if action_kind(problem).from_scores else cls.__name__]
-    ):
+    for arms_only in (False, True) if action_kind(problem).from_scores else (True,):
         try:
-            envs = _adapted(env, problem, name, tuned=False)
+            envs = _adapted(env, problem, arms_only)
             model: BaseAlgorithm = cls(policy, envs, seed=seed, device="cpu", **settings)
         except (AssertionError, TypeError, ValueError) as error:
             refusal = refusal or " ".join(str(error).split())
@@ -81,17 +82,19 @@ def check_settings(algorithm: str, settings: Settings, problem: Problem, tuned: 
         raise InputError(f"stable-baselines3 refuses {algorithm}'s settings: {reason}") from error
 
 
-def _adapted(env: gym.Env[Any, Any], problem: Problem, algorithm: str, tuned: bool) -> VecEnv:
+def _adapted(
+    env: gym.Env[Any, Any], problem: Problem, arms_only: bool, spread: float | None = None
+) -> VecEnv:
+    """With a `spread` for its rewards, the model sees them and the features in standard units."""
     env = with_plain_observations(env)
     if isinstance(env.observation_space, gym.spaces.Box):
-        env = FlatObservation(StandardFeatures(env) if tuned else env)
+        env = FlatObservation(StandardFeatures(env) if spread else env)
     kind = action_kind(problem)
-    if kind.from_scores and algorithm != "DQN":
+    if kind.from_scores and not arms_only:
         env = gym.wrappers.TransformAction(env, kind.from_scores, kind.score_space())
     else:
         # DQN takes no Box, so it plays one arm a round.
         env = gym.wrappers.TransformAction(env, int, gym.spaces.Discrete(problem.n_arms))
-    if not tuned:
+    if not spread:
         return DummyVecEnv([lambda: env])
-    spread = _DQN_REWARD_SPREAD if algorithm == "DQN" else 1.0
     return StandardRewards(DummyVecEnv([lambda: RewardFromFirst(env)]), spread)

@@ -44,12 +44,15 @@ class ArmRows:
     """For running totals, the rows of the last day that all arms have. The days are in order."""
     units: Units | None = None
 
+    def final(self, rows: Moments) -> Moments:
+        """With no pulls in the rows of running totals that a later day includes."""
+        used = 1.0 if self.latest is None else self.latest
+        return Moments(rows.pulls * used, rows.means, rows.squares * used)
+
     def found(
         self, meaning: str, unit: str, by_day: Moments | None, rows: Moments, how: RowOptions
     ) -> Arms:
         days = [self.days] if self.days and self.days.can_fit(len(self.names)) else []
-        used = 1.0 if self.latest is None else self.latest
-        final = Moments(rows.pulls * used, rows.means, rows.squares * used)
         return Arms(
             self.names,
             meaning,
@@ -58,7 +61,7 @@ class ArmRows:
             may_repeat=bool(how.repeats or self.days or self.units),
             daily_pulls=self._daily_pulls(days[0], rows.pulls) if days else None,
             units=self.units,
-            sample=sample_of_units(self.units, self.arms, final, days),
+            sample=sample_of_units(self.units, self.arms, self.final(rows), days),
         )
 
     def _daily_pulls(self, days: Days, pulls: Floats) -> Floats:

@@ -38,8 +38,7 @@ def from_means(table: RawTable, roles: Roles, how: RowOptions) -> ArmTable:
     variances = spreads**2 if roles.std else spreads
     every_row = Moments(pulls, means, variances * np.maximum(pulls - 1, 0))
     rows = group_rows(table, roles, day, every_row, pulls[:, None], how)
-    used = 1.0 if rows.latest is None else rows.latest
-    parts = Moments(pulls * used, means, every_row.squares * used)
+    parts = rows.final(every_row)
     _refuse_unknown(table, mean, spread, parts.pulls, spreads)
     totals, arm = pooled(parts, rows.arms, (len(rows.names),)), table.current(roles.arm)
     for index in np.flatnonzero(totals.pulls[rows.arms] == 0)[:1]:
